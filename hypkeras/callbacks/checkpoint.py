@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+import json
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+import h5py
+import keras
+
+
+class Checkpoint(keras.callbacks.Callback):
+    """Keeps the weights, the optimizer's state and the history in one file, replaced atomically.
+
+    Unlike `keras.callbacks.BackupAndRestore`, it survives being killed while it writes, and
+    it skips epochs so that writing takes no more than about a twentieth of the time.
+    """
+
+    def __init__(self, folder: str | os.PathLike) -> None:
+        super().__init__()
+        self.path = Path(folder) / "checkpoint.weights.h5"
+        self.history: list[dict[str, float]] = []
+        self._due = 0.0
+
+    def restore(self, model: keras.Model) -> int:
+        """Load the checkpoint, if there is one, and return the epoch to go on from."""
+        if self.path.exists():
+            model.optimizer.build(model.trainable_variables)
+            model.load_weights(self.path)
+            with h5py.File(self.path) as file:
+                self.history = json.loads(file.attrs["history"])
+        return len(self.history)
+
+    def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        self.history.append({name: float(value) for name, value in logs.items()})
+        if (began := time.monotonic()) < self._due:
+            return
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self.path.with_name("draft.weights.h5")
+        self.model.save_weights(draft)
+        with h5py.File(draft, "a") as file:
+            file.attrs["history"] = json.dumps(self.history)
+        draft.replace(self.path)
+        self._due = began + 20 * (time.monotonic() - began)

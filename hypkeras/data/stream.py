@@ -1,0 +1,55 @@
+"""Turns seeded NumPy generators into datasets that are drawn afresh each epoch."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+
+def stream(
+    chunks: Callable[[np.random.Generator], Iterator[Any]],
+    batch: Any,
+    batches: int,
+    seed: int | None,
+    first_epoch: int = 0,
+    fixed: bool = False,
+) -> tf.data.Dataset:
+    """A dataset of `batches` batches, each shaped like the `tf.TensorSpec`s in `batch`.
+
+    `chunks` yields one epoch, many batches at a time, so that Python is seldom called. The
+    randomness of a pass depends only on `seed` and its number, which lets a run resume.
+    """
+    entropy = np.random.SeedSequence(seed).entropy
+    epochs = itertools.repeat(0) if fixed else itertools.count(first_epoch)
+
+    def epoch() -> Iterator[Any]:
+        yield from chunks(np.random.default_rng([next(epochs), entropy]))  # type: ignore[list-item]
+
+    chunk = tf.nest.map_structure(lambda one: tf.TensorSpec([None, *one.shape], one.dtype), batch)
+    dataset = tf.data.Dataset.from_generator(epoch, output_signature=chunk).prefetch(1).unbatch()
+    options = tf.data.Options()
+    options.experimental_distribute.auto_shard_policy = tf.data.experimental.AutoShardPolicy.DATA
+    return dataset.apply(tf.data.experimental.assert_cardinality(batches)).with_options(options)
+
+
+def shuffled(
+    items: np.ndarray, batches: int, batch_size: int, chunk: int, random: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """Fill whole batches, about `chunk` items at a time, from repeated shuffles of `items`."""
+    waiting = items[:0]
+    step = max(1, chunk // batch_size)
+    for done in range(0, batches, step):
+        count = min(step, batches - done) * batch_size
+        if len(waiting) < count:
+            rounds = np.tile(items, (-((len(waiting) - count) // len(items)), 1))
+            waiting = np.concatenate([waiting, random.permuted(rounds, axis=1).ravel()])
+        yield waiting[:count]
+        waiting = waiting[count:]
+
+
+def ids(*shape: int) -> tf.TensorSpec:
+    return tf.TensorSpec(shape, tf.int32)

@@ -1,0 +1,1 @@
+"""Graphs as arrays: cleaning, walks and structural starts."""

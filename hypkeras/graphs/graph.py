@@ -1,0 +1,164 @@
+"""A clean graph, and the record of what was cleaned."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+
+from hypkeras.graphs.nodes import Name, as_names
+
+MOST_NODES = 100_000_000
+MOST_EDGES = 1_000_000_000  # both directions of each must fit 32-bit offsets
+
+_CLEANED = {
+    "self_loops": "dropped {} self-loop{}",
+    "zero_weights": "dropped {} edge{} of weight 0",
+    "repeats": "merged {} repeated edge{}",
+    "dropped_nodes": "dropped {} node{} outside the largest component",
+    "isolated_nodes": "kept {} isolated node{}",
+}
+
+
+@dataclass(eq=False, repr=False)
+class Graph:
+    """Named nodes and the weighted arcs between them. Make one with `as_graph` or `read_graph`.
+
+    Attributes:
+        nodes: The name of each row.
+        adjacency: Positive weights with an empty diagonal; symmetric unless `directed`.
+        directed: Whether arcs run only from row to column.
+        attributes: For each node attribute in the source, its value by node name.
+        report: What was read and what was cleaned.
+    """
+
+    nodes: list[Name]
+    adjacency: sp.csr_array
+    directed: bool = False
+    attributes: dict[str, dict[Name, Any]] = field(default_factory=dict)
+    report: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def from_rows(
+        cls,
+        nodes: Iterable[Hashable],
+        tails: np.ndarray,
+        heads: np.ndarray,
+        weights: np.ndarray | None = None,
+        directed: bool = False,
+    ) -> Graph:
+        """Clean edges given as row numbers.
+
+        Self-loops and edges of weight 0 go. Repeats count once without weights and add up with
+        them. An undirected edge that is listed both ways with one weight is one edge.
+        """
+        names = as_names(nodes)
+        check_size(len(names), len(tails))
+        keep = tails != heads
+        report = {"self_loops": int((~keep).sum())}
+        if weights is not None:
+            weights = _checked_weights(weights, names, tails, heads)
+            report["zero_weights"] = int((keep & (weights == 0)).sum())
+            keep &= weights > 0
+        if not keep.any():
+            raise ValueError("The graph is empty: it needs an edge between two different nodes.")
+        values = np.ones(keep.sum(), np.float32) if weights is None else weights[keep]
+        ends = tails[keep].astype(np.int32), heads[keep].astype(np.int32)
+        adjacency = sp.csr_array((values, ends), shape=(len(names),) * 2)
+        if weights is None:
+            adjacency.data[:] = 1
+        if not directed:
+            adjacency = _without_direction(adjacency)
+        graph = cls(names, adjacency, directed, report=report)
+        report["repeats"] = len(values) - graph.edge_count
+        report["isolated_nodes"] = int((graph.degree == 0).sum())
+        return graph
+
+    @property
+    def edge_count(self) -> int:
+        return self.adjacency.nnz // (1 if self.directed else 2)
+
+    @property
+    def weighted(self) -> bool:
+        return bool((self.adjacency.data != 1).any())
+
+    @property
+    def degree(self) -> np.ndarray:
+        """How many edges meet each node, in or out."""
+        outward = np.diff(self.adjacency.indptr)
+        if not self.directed:
+            return outward
+        return outward + np.bincount(self.adjacency.indices, minlength=len(outward))
+
+    def links(self) -> sp.csr_array:
+        """The adjacency without direction, in float32, scaled so that weights average 1."""
+        links = self.adjacency + self.adjacency.T if self.directed else self.adjacency
+        weights = np.maximum(links.data / links.data.mean(), 1e-12).astype(np.float32, copy=False)
+        return sp.csr_array((weights, links.indices, links.indptr), shape=links.shape)
+
+    def undirected(self) -> Graph:
+        if not self.directed:
+            return self
+        return replace(self, adjacency=_without_direction(self.adjacency), directed=False)
+
+    def subgraph(self, rows: np.ndarray) -> Graph:
+        """The graph among the nodes in `rows`."""
+        nodes = [self.nodes[row] for row in rows]
+        graph = Graph(nodes, self.adjacency[rows][:, rows], self.directed, self.attributes)
+        graph.report = {**self.report, "isolated_nodes": int((graph.degree == 0).sum())}
+        return graph
+
+    def largest_component(self) -> Graph:
+        """The largest part that hangs together, whatever the direction of its arcs."""
+        component = connected_components(self.adjacency, directed=False)[1]
+        graph = self.subgraph(np.flatnonzero(component == np.bincount(component).argmax()))
+        graph.report["dropped_nodes"] = len(self.nodes) - len(graph.nodes)
+        return graph
+
+    def describe(self) -> str:
+        """One line on the graph's size and on what was cleaned."""
+        kind = ("weighted " if self.weighted else "") + ("" if self.directed else "un")
+        parts = [f"{len(self.nodes):,} nodes and {self.edge_count:,} {kind}directed edges"]
+        parts += [
+            text.format(f"{count:,}", "s" * (count > 1))
+            for key, text in _CLEANED.items()
+            if (count := self.report.get(key))
+        ]
+        return "; ".join(parts)
+
+    def __repr__(self) -> str:
+        return f"<Graph: {self.describe()}>"
+
+
+def check_size(nodes: int, edges: int) -> None:
+    if nodes > MOST_NODES or edges > MOST_EDGES:
+        raise ValueError(
+            f"A graph may have up to {MOST_NODES:,} nodes and {MOST_EDGES:,} edges. "
+            f"This one has {nodes:,} and {edges:,}."
+        )
+
+
+def _without_direction(adjacency: sp.csr_array) -> sp.csr_array:
+    """Opposite arcs of one weight are one edge listed twice; otherwise their weights add up."""
+    reverse = adjacency.T.tocsr()
+    if (adjacency.data == 1).all():
+        return adjacency.maximum(reverse)
+    return reverse + adjacency.multiply(adjacency != reverse)
+
+
+def _checked_weights(
+    weights: np.ndarray, names: list[Name], tails: np.ndarray, heads: np.ndarray
+) -> np.ndarray:
+    weights = np.asarray(weights, dtype=float)
+    valid = np.isfinite(weights) & (weights >= 0)
+    if not valid.all():
+        edge = valid.argmin()
+        raise ValueError(
+            "Edge weights must be finite and not negative. The edge from "
+            f"{names[tails[edge]]!r} to {names[heads[edge]]!r} has weight {weights[edge]}."
+        )
+    return weights

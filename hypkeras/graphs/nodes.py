@@ -1,0 +1,75 @@
+"""Node names, and the rows that they stand for."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import numbers
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+Name = str | int
+
+
+class UnknownNodeError(KeyError, ValueError):
+    """A name that is not a node."""
+
+    __str__ = ValueError.__str__  # KeyError would put the message in quotes
+
+
+def as_names(nodes: Iterable[Hashable]) -> list[Name]:
+    """Strings and integers keep their type; any other name becomes its `str`."""
+    if isinstance(nodes, np.ndarray | pd.Index | pd.Series):
+        nodes = nodes.tolist()
+    names = [node if type(node) in (str, int) else _plain(node) for node in nodes]
+    texts = pd.Index(names if len(set(map(type, names))) == 1 else map(str, names), dtype=object)
+    if texts.has_duplicates:
+        clash = str(texts[texts.duplicated()][0])
+        raise ValueError(f"Node names must differ as text, but two of them read {clash!r}.")
+    return names
+
+
+def _plain(node: Hashable) -> Name:
+    return int(node) if isinstance(node, numbers.Integral) and type(node) is not bool else str(node)
+
+
+class NodeIndex:
+    """Finds rows by name. Names are matched as text, so `7` and `"7"` are the same node."""
+
+    def __init__(self, nodes: Iterable[Hashable]) -> None:
+        self.names = as_names(nodes)
+
+    @cached_property
+    def texts(self) -> pd.Index:
+        return pd.Index([str(name) for name in self.names], dtype=object)
+
+    def find(self, nodes: Iterable[Hashable]) -> np.ndarray:
+        """The row of each name, or -1."""
+        return self.texts.get_indexer(pd.Index([str(node) for node in nodes], dtype=object))
+
+    def rows(self, nodes: Iterable[Hashable]) -> np.ndarray:
+        """The row of each name; an unknown name is an error that suggests close ones."""
+        nodes = list(nodes)
+        rows = self.find(nodes)
+        if (rows < 0).any():
+            unknown = nodes[rows.argmin()]
+            close = self._close_names(str(unknown))
+            hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+            raise UnknownNodeError(f"There is no node {unknown!r}.{hint}")
+        return rows
+
+    def _close_names(self, text: str) -> list[str]:
+        folded = text.casefold()
+        begun = [name for name in self.texts if name.casefold().startswith(folded)]
+        # Comparing spellings is slow, so in a large graph only like-looking names are tried.
+        candidates = self.texts
+        if len(candidates) > 100_000:
+            candidates = [name for name in candidates if name[:2] == text[:2]][:100_000]
+        close = sorted(begun, key=len)[:3] + difflib.get_close_matches(text, candidates)
+        return list(dict.fromkeys(close))[:3]
+
+    def to_json(self) -> str:
+        return json.dumps(self.names)

@@ -1,0 +1,55 @@
+"""The slowest modes of diffusion on a graph."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+
+_FILTER_DEGREE = 6
+
+
+def slow_modes(
+    links: sp.csr_array, count: int, rounds: int, random: np.random.Generator
+) -> np.ndarray:
+    """Up to `count` leading eigenvectors of the normalised adjacency, times their eigenvalues.
+
+    This is subspace iteration with a Chebyshev filter. It stops after `rounds`, converged or
+    not: a blend of slow modes starts an embedding as well as the exact ones do.
+    """
+    size = links.shape[0]
+    # Without the added half edge, every tiny component would claim a mode for itself.
+    scale = (1 / np.sqrt(links.sum(axis=1) + 0.5)).astype(np.float32)
+    weights = links.data * np.repeat(scale, np.diff(links.indptr)) * scale[links.indices]
+    operator = sp.csr_array((weights, links.indices, links.indptr), shape=links.shape)
+    vectors = random.standard_normal((size, min(count + 1, size)), dtype=np.float32)
+    cut = 0.0
+    for _ in range(rounds):
+        vectors = _orthonormal(_damp_below(operator, vectors, cut))
+        values, rotation = np.linalg.eigh(vectors.T @ (operator @ vectors))
+        vectors, cut = vectors @ rotation, max(float(values[0]), 0.0)
+    # The slowest mode of all only repeats the degrees.
+    return vectors[:, :-1] * np.maximum(values[:-1], 0.01)
+
+
+def _damp_below(operator: sp.csr_array, vectors: np.ndarray, cut: float) -> np.ndarray:
+    """Apply the polynomial that stays within ±1 on `[-1, cut]` and grows fastest above it."""
+
+    def shifted(block: np.ndarray, factor: float) -> np.ndarray:
+        product = operator @ block
+        product += (1 - cut) / 2 * block
+        product *= 2 * factor / (1 + cut)
+        return product
+
+    previous, current = vectors, shifted(vectors, 1)
+    for _ in range(_FILTER_DEGREE - 1):
+        following = shifted(current, 2)
+        following -= previous
+        previous, current = current, following
+    return current
+
+
+def _orthonormal(vectors: np.ndarray) -> np.ndarray:
+    """Through the Gram matrix, which on tall blocks is several times faster than QR."""
+    wide = vectors.astype(float)
+    values, rotation = np.linalg.eigh(wide.T @ wide)
+    return vectors @ (rotation / np.sqrt(np.maximum(values, 1e-13 * values[-1]))).astype(np.float32)

@@ -1,0 +1,15 @@
+from __future__ import annotations
+
+import keras
+import tensorflow as tf
+
+
+@keras.saving.register_keras_serializable("hypkeras")
+class SkipGramLoss(keras.losses.Loss):
+    """The paper's loss for one pair: `-log σ(u_true) - Σ log σ(-u_negative)`.
+
+    `y_true` is 1 for the true context and 0 for a negative; `y_pred` holds the scores `u`.
+    """
+
+    def call(self, y_true: tf.Tensor, y_pred: tf.Tensor) -> tf.Tensor:
+        return tf.reduce_sum(tf.nn.softplus((1 - 2 * y_true) * y_pred), axis=-1)

@@ -1,0 +1,7 @@
+"""Keras models."""
+
+from hypkeras.models.graph_model import GraphModel
+from hypkeras.models.polar_skip_gram import PolarSkipGram
+from hypkeras.models.walk_model import WalkModel
+
+__all__ = ["GraphModel", "PolarSkipGram", "WalkModel"]

@@ -1,0 +1,74 @@
+"""The part that the polar optimizers share: finding, summing and writing back a batch's rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import keras
+import tensorflow as tf
+
+from hypkeras import geometry
+
+
+class RowOptimizer(keras.optimizers.Optimizer):
+    """Gradient descent that reads and writes only the rows that a gradient names.
+
+    Hyperbolic tables move by `move` along their Riemannian gradient, and all other weights
+    move in a straight line, so one optimizer trains a model that mixes the two.
+    """
+
+    def build(self, variables: Sequence[keras.Variable]) -> None:
+        if self.built:
+            return
+        super().build(variables)
+        # `update_step` is handed raw variables, which lack the tag.
+        self._geometries = [getattr(variable, "geometry", None) for variable in variables]
+        self._slots = [
+            self.add_variable(variable.shape[:1], dtype="int64", name=f"slots_{index}")
+            for index, variable in enumerate(variables)
+        ]
+
+    def move(self, points: tf.Tensor, vectors: tf.Tensor) -> tf.Tensor:
+        """Where hyperbolic points end up after a step."""
+        return geometry.exponential_map(points, vectors)
+
+    def rescale(self, gradient: tf.Tensor, index: int, rows: tf.Tensor | None) -> tf.Tensor:
+        """The step per unit of learning rate, for `rows` of the variable numbered `index`."""
+        return gradient
+
+    def update_step(
+        self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: tf.Tensor
+    ) -> None:
+        index = self._get_variable_index(variable)
+        rows = None
+        if isinstance(gradient, tf.IndexedSlices):
+            rows, gradient = gradient.indices, self._sum_repeats(gradient, self._slots[index])
+        rate = tf.cast(learning_rate, variable.dtype)
+        current = self.read(variable, rows)
+        if self._geometries[index] == "hyperbolic":
+            points = geometry.from_tangent(current)
+            gradient = geometry.euclidean_to_riemannian_gradient(points, gradient)
+            moved = self.move(points, -rate * self.rescale(gradient, index, rows))
+            self.write(variable, rows, geometry.to_tangent(moved))
+        else:
+            self.write(variable, rows, current - rate * self.rescale(gradient, index, rows))
+
+    def read(self, variable: tf.Variable, rows: tf.Tensor | None) -> tf.Tensor:
+        return tf.convert_to_tensor(variable) if rows is None else tf.gather(variable, rows)
+
+    def write(self, variable: tf.Variable, rows: tf.Tensor | None, values: tf.Tensor) -> None:
+        if rows is None:
+            variable.assign(values)
+        else:
+            variable.scatter_update(tf.IndexedSlices(values, rows))
+
+    def _sum_repeats(self, gradient: tf.IndexedSlices, slots: keras.Variable) -> tf.Tensor:
+        """Give every copy of a row the sum over its copies: curved steps do not add up.
+
+        The copies agree on one slot by all writing to it. Unlike `tf.unique`, that keeps shapes
+        static for XLA.
+        """
+        count = tf.size(gradient.indices)
+        self.write(slots.value, gradient.indices, tf.range(count, dtype=tf.int64))
+        slot = tf.cast(self.read(slots.value, gradient.indices), tf.int32)
+        return tf.gather(tf.math.unsorted_segment_sum(gradient.values, slot, count), slot)

@@ -1,0 +1,68 @@
+"""What a picture shows, whether it is drawn as an image or as a page."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from hypkeras.geometry import Geometry
+from hypkeras.labels import Labels
+
+_RIM = 5.0  # beyond this radius the eye cannot tell a point from the rim
+
+
+@dataclass
+class Scene:
+    """Points in the plane, with whatever is known about them.
+
+    Attributes:
+        tangent: `(count, 2)`: `radius * direction` in the disk, or plain coordinates if flat.
+        links: A sparse matrix whose entries are drawn as edges.
+        note: What a reader must know about how the picture was made.
+    """
+
+    tangent: np.ndarray
+    geometry: Geometry = "hyperbolic"
+    names: Sequence[Any] | None = None
+    labels: Labels | None = None
+    links: sp.csr_array | None = None
+    note: str = ""
+
+    @property
+    def degree(self) -> np.ndarray:
+        return np.zeros(len(self.tangent), int) if self.links is None else np.diff(self.links.indptr)
+
+    def edges(self, most: int) -> np.ndarray:
+        """Each edge once, `(edges, 2)`; a fair sample if there are more than `most`."""
+        if self.links is None:
+            return np.empty((0, 2), int)
+        edges = np.column_stack(sp.triu(self.links).nonzero())
+        if len(edges) <= most:
+            return edges
+        return edges[np.random.default_rng(0).choice(len(edges), most, replace=False)]
+
+    def off_the_rim(self) -> Scene:
+        """Shrink the radii, and say so, if most points would be drawn on the rim."""
+        typical = np.percentile(np.linalg.norm(self.tangent, axis=1), 75)
+        if self.geometry == "euclidean" or typical <= _RIM:
+            return self
+        factor = 0.8 * _RIM / typical
+        note = f"{self.note} Radii are drawn at {factor:.0%} of their length.".strip()
+        return replace(self, tangent=self.tangent * factor, note=note)
+
+
+def flatten(vectors: np.ndarray, keep_length: bool) -> np.ndarray:
+    """A quick view of any number of dimensions, along the two of most spread."""
+    if vectors.shape[1] == 1:  # a strip, jittered so that its density shows
+        return np.hstack([vectors, np.random.default_rng(0).random(vectors.shape) * vectors.std()])
+    if vectors.shape[1] == 2:
+        return vectors
+    flat = vectors @ np.linalg.eigh(np.cov(vectors.T))[1][:, :-3:-1]
+    if keep_length:
+        lengths = [np.linalg.norm(part, axis=1, keepdims=True) for part in (vectors, flat)]
+        flat *= lengths[0] / np.maximum(lengths[1], 1e-30)
+    return flat
