@@ -150,13 +150,18 @@ def transport(vectors: tf.Tensor, start: tf.Tensor, end: tf.Tensor) -> tf.Tensor
     return vectors
 
 
-def midpoint(points: tf.Tensor, weights: tf.Tensor | None = None) -> tf.Tensor:
+def midpoint(
+    points: tf.Tensor, weights: tf.Tensor | None = None, geometry: Geometry = "hyperbolic"
+) -> tf.Tensor:
     """The weighted centre of `(..., count, 1 + dim)` points: it minimises `Σ w cosh d`.
 
     For two points of equal weight it lies half way along the geodesic.
     """
     radius, direction = split(points)
     share = 1.0 if weights is None else tf.cast(tf.expand_dims(weights, -1), radius.dtype)
+    if geometry == "euclidean":
+        total = tf.reduce_sum(share * tf.ones_like(radius), axis=-2)
+        return from_tangent(tf.reduce_sum(share * radius * direction, axis=-2) / total)
     reach = share * tf.sinh(radius)
     length, heading = _length_and_direction(tf.reduce_mean(reach * direction, -2, keepdims=True))
     # The mean time coordinate less `length`, as a sum of positive terms.

@@ -1,9 +1,12 @@
 """Keras layers: tables of points, and scores between points."""
 
+from hypkeras.layers.flat_embedding import FlatEmbedding
 from hypkeras.layers.node_bias import NodeBias
+from hypkeras.layers.pair_kernel import PairKernel
 from hypkeras.layers.polar_distance import PolarDistance
 from hypkeras.layers.polar_embedding import PolarEmbedding
 from hypkeras.layers.polar_inner_product import PolarInnerProduct
+from hypkeras.layers.tsne_embedding import TSNEEmbedding
 from hypkeras.layers.walk_score import WalkScore
 
-__all__ = ["NodeBias", "PolarDistance", "PolarEmbedding", "PolarInnerProduct", "WalkScore"]
+__all__ = ["FlatEmbedding", "NodeBias", "PairKernel", "PolarDistance", "PolarEmbedding", "PolarInnerProduct", "TSNEEmbedding", "WalkScore"]

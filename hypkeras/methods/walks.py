@@ -39,14 +39,14 @@ class Recipe:
 def recipe(graph: Graph, dim: int) -> Recipe:
     count, reach = int((graph.degree > 0).sum()), typical_path_length(graph)
     # Context should span a community, which takes few steps where paths are short.
-    window = int(np.clip(round(2 * reach - 2), 2, 10))
-    length = 16 if window <= 4 else 32
+    window = int(np.clip(round(2 * reach - 2), 6 if dim == 2 else 2, 10))
+    length = 16 if window <= 6 else 32
     batch_size = int(np.clip(count // 64, 32, 4096 // length))
-    visits = 200 if dim <= 32 else 100
-    steps = max(math.ceil(visits * count / (batch_size * length)), 1000 if count < 1000 else 400)
+    visits = 15 * window * (1 if 2 < dim <= 32 else 0.6) + 30
+    steps = max(math.ceil(visits * count / (batch_size * length)), 1500 if count < 1000 else 600 * (count < 5000))
     if dim == 2:
         # A plane is crowded: it needs a soft score and many negatives to keep classes apart.
-        rate = float(np.clip(5 / math.sqrt(count), 0.12, 0.5))
+        rate = float(np.clip(6 / math.sqrt(count), 0.05, 0.6))
         return Recipe(2.0, 1.5, 40.0, rate, window, length, batch_size, steps)
     return Recipe(8.0, 0.6, 2.0, 0.03 * window, window, length, batch_size, steps)
 

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
@@ -53,14 +52,8 @@ class GraphModel(GuardedModel):
     def compile_defaults(self) -> dict[str, Any]:
         return {"optimizer": RiemannianAdagrad(0.1), "jit_compile": True, "steps_per_execution": 50}
 
-    def export(self, filepath: str | os.PathLike, format: str = "tf_saved_model", **_: Any) -> None:
-        """Write a SavedModel with the signatures `embed`, `distance` and `nearest`."""
-        if format != "tf_saved_model":
-            raise ValueError(f"Node names export only as 'tf_saved_model'. Received: {format!r}")
-        service = GraphService(self.index.texts, self.points, self.geometry)
-        signatures = {**service.endpoints, "serving_default": service.embed}
-        options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
-        tf.saved_model.save(service, os.fspath(filepath), signatures, options)
+    def service(self) -> GraphService:
+        return GraphService(self.index.texts, self.points, self.geometry)
 
     def get_config(self) -> dict[str, Any]:
         return {

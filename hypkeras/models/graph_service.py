@@ -22,14 +22,10 @@ class GraphService(tf.Module):
     def __init__(self, names: Sequence[str], points: tf.Tensor, kind: geometry.Geometry) -> None:
         super().__init__()
         self.kind = kind
-        # Variables go to the checkpoint; constants would have to fit in a 2 GB graph.
         self.names = tf.Variable(np.array(names, object), dtype=tf.string, trainable=False)
-        self.points = tf.Variable(points, trainable=False)
         self.rows = tf.lookup.experimental.MutableHashTable(tf.string, tf.int64, -1)
         self.rows.insert(self.names.value(), tf.range(len(names), dtype=tf.int64))
-        self.search = PointSearch(self.points, kind)
-        self.search.points = self.points
-        self.search.right = self.factors = tf.Variable(self.search.right, trainable=False)
+        self.search = PointSearch(points, kind)
 
     @property
     def endpoints(self) -> dict[str, tf.types.experimental.Callable]:
@@ -38,7 +34,7 @@ class GraphService(tf.Module):
     @tf.function(input_signature=[_NAMES], autograph=False)
     def embed(self, nodes: tf.Tensor) -> dict[str, tf.Tensor]:
         rows, known = self._find(nodes)
-        points = tf.gather(self.points, rows) * tf.cast(known[:, None], tf.float64)
+        points = tf.gather(self.search.points, rows) * tf.cast(known[:, None], tf.float64)
         answer = {"radius": points[:, 0], "direction": points[:, 1:], "known": known}
         if self.kind == "hyperbolic":
             answer["poincare"] = geometry.to_poincare(points)
@@ -47,7 +43,7 @@ class GraphService(tf.Module):
     @tf.function(input_signature=[_NAMES, _NAMES], autograph=False)
     def distance(self, a: tf.Tensor, b: tf.Tensor) -> dict[str, tf.Tensor]:
         (first, first_known), (second, second_known) = self._find(a), self._find(b)
-        ends = tf.gather(self.points, first), tf.gather(self.points, second)
+        ends = tf.gather(self.search.points, first), tf.gather(self.search.points, second)
         known = first_known & second_known
         return {"distance": _or_infinite(known, geometry.distance(*ends, self.kind)), "known": known}
 

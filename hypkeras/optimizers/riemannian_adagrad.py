@@ -40,14 +40,14 @@ class RiemannianAdagrad(RowOptimizer):
             for index, variable in enumerate(variables)
         ]
 
-    def rescale(self, gradient: tf.Tensor, index: int, rows: tf.Tensor | None) -> tf.Tensor:
+    def step(self, gradient: tf.Tensor, rate: tf.Tensor, index: int, rows: tf.Tensor | None) -> tf.Tensor:
         squared = tf.square(gradient)
         if self._geometries[index]:
             squared = tf.reduce_sum(squared, axis=-1, keepdims=True)
         accumulator = self._accumulators[index].value
         total = self.read(accumulator, rows) + squared
         self.write(accumulator, rows, total)
-        return gradient * tf.math.rsqrt(total)
+        return gradient * (-rate * tf.math.rsqrt(total))
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "initial_accumulator_value": self.initial_accumulator_value}

@@ -32,9 +32,11 @@ class RowOptimizer(keras.optimizers.Optimizer):
         """Where hyperbolic points end up after a step."""
         return geometry.exponential_map(points, vectors)
 
-    def rescale(self, gradient: tf.Tensor, index: int, rows: tf.Tensor | None) -> tf.Tensor:
-        """The step per unit of learning rate, for `rows` of the variable numbered `index`."""
-        return gradient
+    def step(
+        self, gradient: tf.Tensor, rate: tf.Tensor, index: int, rows: tf.Tensor | None
+    ) -> tf.Tensor:
+        """The vectors to move by, for `rows` of the variable numbered `index`."""
+        return -rate * gradient
 
     def update_step(
         self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: tf.Tensor
@@ -48,10 +50,10 @@ class RowOptimizer(keras.optimizers.Optimizer):
         if self._geometries[index] == "hyperbolic":
             points = geometry.from_tangent(current)
             gradient = geometry.euclidean_to_riemannian_gradient(points, gradient)
-            moved = self.move(points, -rate * self.rescale(gradient, index, rows))
+            moved = self.move(points, self.step(gradient, rate, index, rows))
             self.write(variable, rows, geometry.to_tangent(moved))
         else:
-            self.write(variable, rows, current - rate * self.rescale(gradient, index, rows))
+            self.write(variable, rows, current + self.step(gradient, rate, index, rows))
 
     def read(self, variable: tf.Variable, rows: tf.Tensor | None) -> tf.Tensor:
         return tf.convert_to_tensor(variable) if rows is None else tf.gather(variable, rows)

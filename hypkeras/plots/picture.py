@@ -60,7 +60,9 @@ def _name_hubs(axes: Axes, scene: Scene, shares: np.ndarray, xy: np.ndarray, cou
     """Name the best-linked nodes, passing over those whose names would collide."""
     assert scene.names is not None
     taken: list[tuple[np.ndarray, int]] = []
-    for row in np.argsort(-scene.degree, kind="stable")[: 5 * count]:
+    degree = scene.degree
+    rows = np.argsort(-degree, kind="stable")[: 5 * count]
+    for row in rows[degree[rows] >= 1.5 * np.median(degree)]:
         name = plain(scene.names[row], 24)
         gaps = ((abs(shares[row] - at), 0.007 * (len(name) + width + 1)) for at, width in taken)
         if len(taken) < count and all(gap[0] > reach or gap[1] > 0.03 for gap, reach in gaps):

@@ -45,6 +45,23 @@ class Scene:
             return edges
         return edges[np.random.default_rng(0).choice(len(edges), most, replace=False)]
 
+    def sample(self, most: int) -> Scene:
+        """At most `most` points, the largest hubs among them. Any number of dimensions will do."""
+        count = len(self.tangent)
+        if count <= most:
+            return self
+        priority = np.random.default_rng(0).random(count)
+        priority[np.argsort(-self.degree, kind="stable")[: most // 10]] -= self.links is not None
+        rows = np.sort(np.argsort(priority)[:most])
+        return Scene(
+            self.tangent[rows],
+            self.geometry,
+            [f"row {row}" if self.names is None else self.names[row] for row in rows],
+            None if self.labels is None else self.labels.take(rows),
+            None if self.links is None else self.links[rows][:, rows],
+            f"{self.note} It shows {most:,} of {count:,} points.".strip(),
+        )
+
     def off_the_rim(self) -> Scene:
         """Shrink the radii, and say so, if most points would be drawn on the rim."""
         typical = np.percentile(np.linalg.norm(self.tangent, axis=1), 75)

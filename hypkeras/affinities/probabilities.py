@@ -1,0 +1,126 @@
+"""The probabilities `P` that a map should reproduce."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+import tensorflow as tf
+
+from hypkeras.affinities.calibration import calibrate
+from hypkeras.affinities.inputs import Distance
+from hypkeras.affinities.neighbours import find_neighbours
+from hypkeras.checks import check_memory, check_positive
+from hypkeras.threads import pieces, run_all
+
+MOST_ROWS = 20_000_000
+_BYTES_PER_NEIGHBOUR = 44
+
+
+@dataclass(eq=False)
+class Affinities:
+    """Neighbour probabilities. Make them with `affinities`.
+
+    Attributes:
+        order: The row of the data behind each row and column of `packed`.
+        packed: `p_{j|i}`, with similar points side by side, which makes training faster.
+    """
+
+    order: np.ndarray
+    packed: sp.csr_array
+
+    @property
+    def conditional(self) -> sp.csr_array:
+        """`p_{j|i}` in the data's order; each row sums to 1."""
+        return self._unpacked(self.packed)
+
+    @property
+    def joint(self) -> sp.csr_array:
+        """`p_ij = (p_{j|i} + p_{i|j}) / 2n` in the data's order; the whole sums to 1."""
+        return self._unpacked(self.packed_joint)
+
+    @cached_property
+    def packed_joint(self) -> sp.csr_array:
+        joint = self.packed + self.packed.T.tocsr()
+        joint.data *= 0.5 / len(self.order)
+        return joint
+
+    @cached_property
+    def entropy(self) -> float:
+        """Of the joint probabilities: what the cross-entropy exceeds the KL divergence by."""
+        values = self.packed_joint.data
+        parts = (values[some] for some in pieces(len(values), 1 << 16))
+        return -sum(float((part * np.log(np.maximum(part, 1e-37))).sum()) for part in parts)
+
+    def _unpacked(self, matrix: sp.csr_array) -> sp.csr_array:
+        places = np.argsort(self.order)
+        return matrix[places][:, places]
+
+
+def affinities(
+    data: Any,
+    perplexity: float | Sequence[float] = 30.0,
+    metric: Any = "euclidean",
+    neighbours: int | None = None,
+    seed: int | None = 0,
+    threads: int | None = None,
+) -> Affinities:
+    """Calibrate a Gaussian around each row of dense or sparse `data`.
+
+    Args:
+        perplexity: The effective number of neighbours. The probabilities of several are averaged.
+        metric: A name, or a `Distance`. With `"precomputed"`, `data` holds all distances, or as
+            a sparse matrix those to each row's neighbours.
+        neighbours: How many to keep for each row; by default three times the perplexity.
+    """
+    distance = metric if isinstance(metric, Distance) else Distance(metric)
+    data = sp.csr_array(data) if sp.issparse(data) else np.asarray(data)
+    if data.ndim != 2:
+        raise ValueError(f"The data must have rows and columns. Received shape {data.shape}.")
+    count, perplexities = data.shape[0], check_perplexities(perplexity, data.shape[0])
+    k = min(neighbours or max(int(3 * max(perplexities)), 2), count - 1)
+    if count > MOST_ROWS:
+        raise ValueError(f"A map may have up to {MOST_ROWS:,} rows. This one has {count:,}.")
+    check_memory(_BYTES_PER_NEIGHBOUR * count * k, f"{k:,} neighbours for each of {count:,} rows")
+    data = data if data.dtype in (np.float32, np.float64) else data.astype(np.result_type(data.dtype, "f4"))
+    distance.check(data)
+    found = find_neighbours(data, k, distance, seed, threads)
+    known = np.isfinite(found.distances).sum(axis=1)
+    if known.min() < min(max(perplexities), count - 1):
+        raise ValueError(
+            f"Row {found.order[known.argmin()]} has {known.min()} neighbours, too few for "
+            f"perplexity {max(perplexities):g}. Lower it, or give about three times as many."
+        )
+    rows, weights = found.rows.astype(np.int32, copy=False), np.empty(found.rows.shape, np.float32)
+
+    def weigh(some: slice) -> None:
+        # Sorted columns let SciPy add the transpose in one merging pass.
+        columns = rows[some].argsort(axis=1)
+        lengths = np.take_along_axis(found.distances[some], columns, 1).astype(float)
+        rows[some] = np.take_along_axis(rows[some], columns, 1)
+        weights[some] = np.mean([_calibrator(one)(lengths**2) for one in perplexities], axis=0)
+
+    run_all([partial(weigh, some) for some in pieces(count, 1 + 120_000 // k)], threads)
+    first = np.arange(count + 1, dtype=np.int32 if rows.size < 2**30 else np.int64) * rows.shape[1]
+    packed = sp.csr_array((weights.ravel(), rows.ravel(), first), shape=(count, count))
+    packed.sum_duplicates()  # the padding of a ragged neighbour graph
+    return Affinities(found.order, packed)
+
+
+def check_perplexities(perplexity: float | Sequence[float], count: int) -> list[float]:
+    perplexities = [check_positive("perplexity", one) for one in np.ravel(perplexity).tolist()]
+    if count < 2:
+        raise ValueError(f"A map needs at least 2 rows. Received: n_samples = {count}")
+    if not perplexities or max(perplexities) >= count:
+        raise ValueError(f"perplexity ({perplexity}) must be less than n_samples ({count}).")
+    return perplexities
+
+
+@cache
+def _calibrator(perplexity: float) -> Any:
+    shape = [tf.TensorSpec([None, None], tf.float64)]
+    return tf.function(lambda squared: calibrate(squared, perplexity), shape, autograph=False)

@@ -1,0 +1,5 @@
+"""Maps with scikit-learn's interface."""
+
+from hypkeras.estimators.tsne import TSNE
+
+__all__ = ["TSNE"]

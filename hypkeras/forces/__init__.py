@@ -1,0 +1,5 @@
+"""The fast gradient of t-SNE: sparse attraction, and repulsion by a grid or a tree."""
+
+from hypkeras.forces.gradient import Forces
+
+__all__ = ["Forces"]

@@ -1,0 +1,62 @@
+"""Spreading loops over the cores, in pieces whose results do not depend on the thread count."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache, partial
+from typing import Any, TypeVar
+
+import numba
+from threadpoolctl import ThreadpoolController
+
+Result = TypeVar("Result")
+
+# Plain loops that release the interpreter compile in a fraction of the time that numba's own
+# parallel ones take, and bring no second thread pool to fight with TensorFlow's.
+kernel = partial(numba.njit, cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+
+def run_all(tasks: Iterable[Callable[[], Result]], threads: int | None = None) -> list[Result]:
+    """Run the tasks on `threads` threads, this one included; by default on numba's number."""
+    waiting = list(enumerate(tasks))[::-1]
+    results: list[Any] = [None] * len(waiting)
+
+    def work() -> None:
+        try:
+            while True:
+                try:
+                    index, task = waiting.pop()
+                except IndexError:
+                    return
+                results[index] = task()
+        finally:
+            waiting.clear()  # after an error or Ctrl-C, the others stop too
+
+    count = min(threads or numba.config.NUMBA_NUM_THREADS, len(waiting))
+    helpers = [_pool().submit(work) for _ in range(count - 1)]
+    work()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return results
+
+
+def pieces(count: int, size: int) -> list[slice]:
+    return [slice(first, min(first + size, count)) for first in range(0, count, max(size, 1))]
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(max_workers=256, thread_name_prefix="hypkeras")
+
+
+def single_threaded_blas() -> AbstractContextManager:
+    """For tasks that multiply matrices, which would else each ask for every core."""
+    return _libraries().limit(limits=1, user_api="blas")
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
