@@ -17,11 +17,12 @@ History = list[dict[str, float]]
 
 @dataclass
 class Plan:
-    """A compiled model, its data from any given epoch on, and how long to train."""
+    """A compiled model, its data from any given epoch on, how long to train, and a last touch."""
 
     model: keras.Model
     data: Callable[[int], tf.data.Dataset]
     epochs: int
+    finish: Callable[[], None] = lambda: None
 
 
 def fit(
@@ -39,6 +40,7 @@ def fit(
         checkpoint.restore(plan.model)
         earlier = list(checkpoint.history)
     if len(earlier) >= plan.epochs:
+        plan.finish()
         return earlier
     if log_dir is not None:
         callbacks.append(EmbeddingBoard(log_dir, labels))
@@ -52,6 +54,7 @@ def fit(
         shuffle=False,
         verbose=0,
     ).history
+    plan.finish()
     rows = zip(*logs.values(), strict=True)
     return earlier + [dict(zip(logs, map(float, row), strict=True)) for row in rows]
 

@@ -119,8 +119,10 @@ def product_factors(
     return _join(half, one, -space), _join(one, half, space)
 
 
-def recentre(points: tf.Tensor, centre: tf.Tensor) -> tf.Tensor:
+def recentre(points: tf.Tensor, centre: tf.Tensor, geometry: Geometry = "hyperbolic") -> tf.Tensor:
     """Slide the whole space along a geodesic until `centre` is at the origin."""
+    if geometry == "euclidean":
+        return from_tangent(to_tangent(points) - to_tangent(centre))
     (radius, direction), (shift, axis) = split(points), split(centre)
     reach = tf.sinh(radius)
     bend = 2 * tf.square(tf.sinh(shift / 2)) * _versine(direction, axis)
@@ -168,6 +170,21 @@ def midpoint(
     slack = share * tf.exp(-radius) + reach * _versine(direction, heading)
     slack = tf.reduce_mean(slack, axis=-2, keepdims=True)
     return tf.squeeze(_join(tf.math.log1p(2 * length / slack) / 2, heading), -2)
+
+
+def centre(
+    points: tf.Tensor, weights: tf.Tensor | None = None, geometry: Geometry = "hyperbolic"
+) -> tf.Tensor:
+    """Like `midpoint` for `(count, 1 + dim)` points, but not ruled by the few farthest.
+
+    It minimises `Σ w log cosh d`, by reweighting midpoints.
+    """
+    points = tf.convert_to_tensor(points)
+    weights = tf.ones_like(points[:, 0]) if weights is None else tf.cast(weights, points.dtype)
+    middle = midpoint(points, weights, geometry)
+    for _ in range(30 if geometry == "hyperbolic" else 0):
+        middle = midpoint(points, weights / (1 + separation(points, middle)))
+    return middle
 
 
 def euclidean_to_riemannian_gradient(points: tf.Tensor, gradient: tf.Tensor) -> tf.Tensor:

@@ -67,8 +67,12 @@ def search(
         cells = cells[np.cumsum(sizes[cells]) - sizes[cells] <= budget]
         # Only a heap of copies makes a cell far larger than the rest; part of it will do.
         taken = np.minimum(sizes[cells], int(budget))
-        candidates = np.repeat(first[cells] - np.cumsum(taken) + taken, taken) + np.arange(sum(taken))
-        fill(slice(*first[cell : cell + 2]), candidates if len(candidates) > k else np.arange(count))
+        candidates = np.repeat(first[cells] - np.cumsum(taken) + taken, taken) + np.arange(
+            sum(taken)
+        )
+        fill(
+            slice(*first[cell : cell + 2]), candidates if len(candidates) > k else np.arange(count)
+        )
 
     run_all([partial(fill_cell, cell) for cell in np.flatnonzero(sizes)], threads)
     return order, rows, distances
@@ -94,7 +98,9 @@ def _nearest_centres(
             found, lengths = Euclidean().nearest(rows[some], centres, max(k, 2))
             return np.take_along_axis(found, lengths.argsort(axis=1)[:, :k], 1).astype(np.int32)
 
-        return np.vstack(run_all([partial(block, some) for some in pieces(len(rows), 512)], threads))
+        return np.vstack(
+            run_all([partial(block, some) for some in pieces(len(rows), 512)], threads)
+        )
 
     cells = min(len(data) // _CELL_SIZE, int(4 * np.sqrt(len(data))))
     sample = data[random.choice(len(data), 40 * cells, replace=False)]

@@ -46,7 +46,9 @@ class Distance:
         if self.metric == "cosine":
             filled = np.ravel((data != 0).sum(axis=1)) > 0
             if not filled.all():
-                raise ValueError(f"Row {filled.argmin()} is all zero, so it has no cosine distance.")
+                raise ValueError(
+                    f"Row {filled.argmin()} is all zero, so it has no cosine distance."
+                )
         elif self.metric == "poincare":
             lengths = np.linalg.norm(self.dense(data).astype(float), axis=1)
             outside = lengths * np.sqrt(self.curvature) >= 1
@@ -79,11 +81,17 @@ class Distance:
 
 def check_finite(data: Any) -> None:
     values = data.data if sp.issparse(data) else data
-    if values.size == 0 or values.dtype.kind != "f" or np.isfinite([values.min(), values.max()]).all():
+    if (
+        values.size == 0
+        or values.dtype.kind != "f"
+        or np.isfinite([values.min(), values.max()]).all()
+    ):
         return
     entries = sp.coo_array(data) if sp.issparse(data) else None
     at = np.isfinite(values if entries is None else entries.data).argmin()
-    row, *column = np.unravel_index(at, data.shape) if entries is None else (c[at] for c in entries.coords)
+    row, *column = (
+        np.unravel_index(at, data.shape) if entries is None else (c[at] for c in entries.coords)
+    )
     raise ValueError(
         f"The data must not contain NaN or infinity. Row {row}, column "
         f"{', '.join(map(str, column))} (counting from 0) is {data[(row, *column)]}."

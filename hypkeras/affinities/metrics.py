@@ -11,7 +11,9 @@ from hypkeras.threads import kernel
 
 
 class Euclidean:
-    def nearest(self, rows: np.ndarray, others: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    def nearest(
+        self, rows: np.ndarray, others: np.ndarray, k: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """For each of `rows`, the positions of the `k` nearest `others` and their distances."""
         # Measured from their own middle, the rows lose little to cancellation in float32.
         centre = np.median(rows[:: len(rows) // 8 + 1], axis=0)
@@ -29,14 +31,18 @@ class Euclidean:
 
 
 class Manhattan:
-    def nearest(self, rows: np.ndarray, others: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    def nearest(
+        self, rows: np.ndarray, others: np.ndarray, k: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         return smallest(_city_blocks(rows, np.ascontiguousarray(others.T)), k)
 
 
 class Hyperbolic:
     """Rows are `radius * direction`, in float64."""
 
-    def nearest(self, rows: np.ndarray, others: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    def nearest(
+        self, rows: np.ndarray, others: np.ndarray, k: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         points, candidates = geometry.from_tangent(rows), geometry.from_tangent(others)
         left = geometry.product_factors(points)[0].numpy()
         found, products = smallest(left @ geometry.product_factors(candidates)[1].numpy().T, k)

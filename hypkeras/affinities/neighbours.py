@@ -32,8 +32,12 @@ class Neighbours:
 
 def is_searched_densely(data: Any, distance: Distance) -> bool:
     """A dense search wins unless sparse data is very wide."""
-    narrow = not sp.issparse(data) or (data.shape[1] <= 2048 and np.prod(data.shape) <= _MOST_DENSIFIED)
-    return distance.metric in FAST_METRICS and (narrow or distance.metric in ("poincare", "tangent"))
+    narrow = not sp.issparse(data) or (
+        data.shape[1] <= 2048 and np.prod(data.shape) <= _MOST_DENSIFIED
+    )
+    return distance.metric in FAST_METRICS and (
+        narrow or distance.metric in ("poincare", "tangent")
+    )
 
 
 def find_neighbours(

@@ -86,7 +86,11 @@ def affinities(
     if count > MOST_ROWS:
         raise ValueError(f"A map may have up to {MOST_ROWS:,} rows. This one has {count:,}.")
     check_memory(_BYTES_PER_NEIGHBOUR * count * k, f"{k:,} neighbours for each of {count:,} rows")
-    data = data if data.dtype in (np.float32, np.float64) else data.astype(np.result_type(data.dtype, "f4"))
+    data = (
+        data
+        if data.dtype in (np.float32, np.float64)
+        else data.astype(np.result_type(data.dtype, "f4"))
+    )
     distance.check(data)
     found = find_neighbours(data, k, distance, seed, threads)
     known = np.isfinite(found.distances).sum(axis=1)

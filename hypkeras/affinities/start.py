@@ -26,10 +26,10 @@ def start(data: Any, distance: Distance, found: Affinities, dim: int, seed: int)
             links = found.joint * np.float32(30 * data.shape[0])
             axes = slow_modes(links, dim + 4, 10, random)[:, ::-1][:, :dim]
         elif distance.metric == "precomputed":  # distances to landmarks serve as coordinates
-            axes = _components(data[:, random.permutation(len(data))[:500]], dim, random)
+            axes = principal_components(data[:, random.permutation(len(data))[:500]], dim, random)
         else:
             dense = is_searched_densely(data, distance)
-            axes = _components(distance.coordinates(data) if dense else data, dim, random)
+            axes = principal_components(distance.coordinates(data) if dense else data, dim, random)
     axes = axes - np.median(axes, axis=0)
     # An outlier must neither shrink the others to nothing nor start far from them.
     typical = np.percentile(abs(axes[:, 0]), 68) or abs(axes).max()
@@ -40,9 +40,10 @@ def start(data: Any, distance: Distance, found: Affinities, dim: int, seed: int)
     return _SPREAD * positions
 
 
-def _components(data: Any, dim: int, random: np.random.Generator) -> np.ndarray:
-    sample = data[random.permutation(data.shape[0])[:_SAMPLE]].astype(float)
+def principal_components(data: Any, dim: int, random: np.random.Generator) -> np.ndarray:
     sparse = sp.issparse(data)
+    rows = _SAMPLE if sparse else max(2 * dim, min(_SAMPLE, (1 << 25) // data.shape[1]))
+    sample = data[np.sort(random.permutation(data.shape[0])[:rows])].astype(float)
     centre = 0 if sparse else sample[0].copy()
     if not sparse:
         sample -= centre
@@ -50,5 +51,5 @@ def _components(data: Any, dim: int, random: np.random.Generator) -> np.ndarray:
     solver = "arpack" if sparse else "covariance_eigh" if data.shape[1] <= 1000 else "randomized"
     with np.errstate(invalid="ignore"):  # the share of variance, where there is none
         axes = PCA(count, svd_solver=solver, random_state=0).fit(sample).components_.T
-    blocks = (data[some] for some in pieces(data.shape[0], 1 << 13))
+    blocks = (data[some] for some in pieces(data.shape[0], rows))
     return np.vstack([(block if sparse else block - centre) @ axes for block in blocks])

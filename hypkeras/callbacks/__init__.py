@@ -6,4 +6,11 @@ from hypkeras.callbacks.embedding_board import EmbeddingBoard
 from hypkeras.callbacks.progress_bar import ProgressBar
 from hypkeras.callbacks.stop_when_settled import StopWhenSettled
 
-__all__ = ["Checkpoint", "DivergenceError", "DivergenceGuard", "EmbeddingBoard", "ProgressBar", "StopWhenSettled"]
+__all__ = [
+    "Checkpoint",
+    "DivergenceError",
+    "DivergenceGuard",
+    "EmbeddingBoard",
+    "ProgressBar",
+    "StopWhenSettled",
+]

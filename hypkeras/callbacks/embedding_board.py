@@ -12,7 +12,7 @@ import tensorflow as tf
 from tensorboard.plugins import projector
 
 from hypkeras.labels import as_labels
-from hypkeras.plots.canvas import to_png
+from hypkeras.plots.canvas import render
 from hypkeras.plots.picture import draw
 from hypkeras.plots.scene import Scene, flatten
 
@@ -86,7 +86,7 @@ class EmbeddingBoard(keras.callbacks.Callback):
         vectors = flatten(self._vectors(), keep_length=geometry == "hyperbolic")
         figure = draw(Scene(vectors, geometry, labels=self._labels), title=f"epoch {self._step}")
         with self._writer.as_default(self._step):
-            tf.summary.image("embedding", tf.io.decode_png(to_png(figure, dpi=80))[None])
+            tf.summary.image("embedding", tf.io.decode_png(render(figure, dpi=80))[None])
         self._drawn, now = self._step, time.monotonic()
         self._next_picture = now + (now - began) * (1 / max(self.picture_share, 1e-9) - 1)
 

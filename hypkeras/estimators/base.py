@@ -51,6 +51,9 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _n_features_out(self) -> int:
         return self.embedding_.shape[1]
 
+    def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
+        return self.fit(X, y, **options).embedding_
+
     def _seed(self) -> int:
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
@@ -60,17 +63,19 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def recentred(self, row: int) -> np.ndarray:
         """`embedding_` as seen from one of its points, which comes to the centre."""
-        points = self._polar()
+        points = self.polar_
         if self.geometry == "euclidean":
             return self.embedding_ - self.embedding_[row]
         return geometry.to_poincare(geometry.recentre(points, points[row])).numpy()
 
     def distances_from(self, row: int) -> np.ndarray:
         """Each point's distance in the map from one: from a lineage's root, its pseudotime."""
-        points = self._polar()
+        points = self.polar_
         return geometry.distance(points, points[row], self.geometry).numpy()
 
-    def _polar(self) -> np.ndarray:
+    @property
+    def polar_(self) -> np.ndarray:
+        """The map as the points that `hypkeras.geometry` takes."""
         check_is_fitted(self)
         return geometry.from_tangent(self._positions.astype(float)).numpy()
 
@@ -85,7 +90,9 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         positions = flatten(self._positions, keep_length=self.geometry == "hyperbolic")
         return Scene(positions, self.geometry, names, labels, note=note)
 
-    def plot(self, labels: Any = None, axes: Axes | None = None, title: str | None = None) -> Figure:
+    def plot(
+        self, labels: Any = None, axes: Axes | None = None, title: str | None = None
+    ) -> Figure:
         """Draw the map, coloured by a class or a value for each row."""
         return draw(self.scene(labels), axes, title)
 
@@ -122,7 +129,9 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         contents.write_pictures(folder, scene)
         contents.write_model(folder, self.model_, self.history_, self._log_dir, scene.labels)
         names = "n_features_in_", "feature_names_in_", "kl_divergence_", "n_iter_", "learning_rate_"
-        fitted = {name: np.asarray(vars(self)[name]).tolist() for name in names if name in vars(self)}
+        fitted = {
+            name: np.asarray(vars(self)[name]).tolist() for name in names if name in vars(self)
+        }
         write_manifest(
             folder,
             type(self).__name__,

@@ -14,7 +14,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hypkeras import geometry
-from hypkeras.affinities import Distance, affinities
+from hypkeras.affinities import Affinities, Distance, affinities
 from hypkeras.affinities.neighbours import from_distances, general_search, is_searched_densely
 from hypkeras.affinities.probabilities import check_perplexities
 from hypkeras.affinities.start import start
@@ -106,11 +106,31 @@ class TSNE(MapEstimator):
             checkpoint_dir: Where to keep a checkpoint, and to go on from if there is one.
         """
         data, distance = self._read(X, reset=True)
+        self.train(data, distance, log_dir, checkpoint_dir, callbacks, y)
+        self._log_dir = None if log_dir is None else Path(log_dir)
+        self._service = self._names = self._labels = self._rows = None
+        if distance.metric == "precomputed":
+            self.model_.remember(np.empty((data.shape[0], 0)), distance)
+        elif is_searched_densely(data, distance):
+            self.model_.remember(distance.dense(data), distance)
+        else:
+            self._rows = data.copy()
+        return self
+
+    def train(
+        self,
+        data: Any,
+        distance: Distance,
+        log_dir: str | os.PathLike | None = None,
+        checkpoint_dir: str | os.PathLike | None = None,
+        callbacks: Sequence[keras.callbacks.Callback] | None = None,
+        labels: Any = None,
+    ) -> Affinities:
+        """The part of `fit` that makes the map."""
         count, seed = data.shape[0], self._seed()
         exact = self._check_parameters(count)
-        every = count - 1 if self.method == "exact" else None
+        schedule, every = self._schedule(count), count - 1 if self.method == "exact" else None
         found = affinities(data, self.perplexity, distance, every, seed, self._threads())
-        schedule = self._schedule(count)
         model = self._build(count, schedule, seed)
         if not (isinstance(self.init, str) and self.init == "random"):
             model.embedding.table.assign(self._start(model, data, distance, found, seed))
@@ -120,22 +140,11 @@ class TSNE(MapEstimator):
         )
         plan = Plan(model, lambda _: steps, schedule.steps // schedule.steps_per_epoch)
         callbacks = [stop, *(callbacks or [])]
-        self.history_ = fit(plan, self.verbose, log_dir, checkpoint_dir, callbacks, y)
-        self.model_, self._log_dir = model, None if log_dir is None else Path(log_dir)
-        self._service = self._names = self._labels = self._rows = None
-        self.kl_divergence_ = self.history_[-1]["loss"]
+        self.history_ = fit(plan, self.verbose, log_dir, checkpoint_dir, callbacks, labels)
+        self.model_, self.kl_divergence_ = model, self.history_[-1]["loss"]
         self.n_iter_, self.learning_rate_ = int(model.optimizer.iterations), schedule.rate
         self._keep(model.embedding.table.numpy())
-        if distance.metric == "precomputed":
-            model.remember(np.empty((count, 0)), distance)
-        elif is_searched_densely(data, distance):
-            model.remember(distance.dense(data), distance)
-        else:
-            self._rows = data.copy()
-        return self
-
-    def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
-        return self.fit(X, y, **options).embedding_
+        return found
 
     def transform(self, X: Any) -> np.ndarray:
         """Place new rows in the fixed map, each without regard to the others."""
@@ -183,7 +192,9 @@ class TSNE(MapEstimator):
         if isinstance(self.init, str):
             check_choice("init", self.init, ("auto", "pca", "random"))
             if self.init == "pca" and self.metric == "precomputed":
-                raise ValueError('The parameter init="pca" cannot be used with metric="precomputed".')
+                raise ValueError(
+                    'The parameter init="pca" cannot be used with metric="precomputed".'
+                )
         if not 0 <= self.angle <= 1:
             raise ValueError(f"`angle` must be between 0 and 1. Received: {self.angle!r}")
         if self.variant != "tsne" and self.tail != 1:
@@ -229,9 +240,13 @@ class TSNE(MapEstimator):
         model.compile(schedule.optimizer(width), loss, steps_per_execution=schedule.steps_per_epoch)
         return model
 
-    def _start(self, model: TSNEModel, data: Any, distance: Distance, found: Any, seed: int) -> Any:
+    def _start(
+        self, model: TSNEModel, data: Any, distance: Distance, found: Affinities, seed: int
+    ) -> Any:
         if isinstance(self.init, str):
-            return model.embedding.kernel.width * start(data, distance, found, self.n_components, seed)
+            return model.embedding.kernel.width * start(
+                data, distance, found, self.n_components, seed
+            )
         given = check_array(self.init, input_name="init")
         if given.shape != (shape := model.embedding.table.shape):
             raise ValueError(f"`init` must have shape {tuple(shape)}. Received: {given.shape}")

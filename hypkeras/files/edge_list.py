@@ -166,7 +166,8 @@ def _untitled_weight(layout: Layout, ends: tuple[int, int]) -> int | None:
     repeats = any(pc.any(pc.equal(third, body.column(at))).as_py() for at in (0, 1))
     if not repeats and len(first.unique()) == len(body) and pc.all(pc.is_in(third, first)).as_py():
         raise body.error(
-            0, "the third column may be a weight or a neighbour. Give --weight 3 or --format adjlist."
+            0,
+            "the third column may be a weight or a neighbour. Give --weight 3 or --format adjlist.",
         )
     return 2
 

@@ -37,7 +37,9 @@ def read_gexf(path: Path, options: EdgeOptions) -> Graph:
         # networkx knows only some of the namespaces that Gephi has used for the same elements.
         data = re.sub(
             rb"https?://(www\.)?(gephi\.org/gexf(/[\d.]+(draft)?)?|gexf\.net/[\d.]+(draft)?)/?(?=[\"'v])",
-            lambda old: b"http://www.gexf.net/1.2draft" + b"/" * (old.string[old.end()] == ord("v")),
+            lambda old: (
+                b"http://www.gexf.net/1.2draft" + b"/" * (old.string[old.end()] == ord("v"))
+            ),
             file.read(),
         )
     return _from_parsed(_by_label(nx.read_gexf(io.BytesIO(data))), options)
@@ -55,7 +57,9 @@ def read_pajek(path: Path, options: EdgeOptions) -> Graph:
             count = int(rest.split()[0])
             check_size(count, 0)
             parsed.add_nodes_from(range(1, count + 1))
-            parsed.add_nodes_from((int(row[0]), {"label": row[1].strip('"')}) for row in rows if row[1:])
+            parsed.add_nodes_from(
+                (int(row[0]), {"label": row[1].strip('"')}) for row in rows if row[1:]
+            )
         elif title in ("arcs", "edges"):
             found += [(int(row[0]), int(row[1]), float([*row, 1][2])) for row in rows]
         elif title in ("arcslist", "edgeslist"):
@@ -63,7 +67,9 @@ def read_pajek(path: Path, options: EdgeOptions) -> Graph:
         elif title == "matrix":
             matrix = sp.coo_array(np.array(rows, float))
             found = edges if (matrix != matrix.T).nnz == 0 else arcs
-            found += zip((matrix.row + 1).tolist(), (matrix.col + 1).tolist(), matrix.data, strict=True)
+            found += zip(
+                (matrix.row + 1).tolist(), (matrix.col + 1).tolist(), matrix.data, strict=True
+            )
         elif title != "network":
             break  # partitions and vectors follow the graph in a project file
     directed = bool(arcs) if options.directed is None else options.directed

@@ -49,11 +49,13 @@ def read_labels(
             return as_labels(values if in_order else dict(enumerate(values.tolist())), count, index)
 
         def is_header(row: list[str]) -> bool:
-            titled = all(find_column(row, titles) is not None for titles in (ID_TITLES, LABEL_TITLES))
+            titled = all(
+                find_column(row, titles) is not None for titles in (ID_TITLES, LABEL_TITLES)
+            )
             return titled or str(column).lower() in map(str.lower, row)
 
         rows = read_rows(path)
-        if in_order and (rows.widths.min() == 1 or rows.delimiter == " " and len(rows) > 0):
+        if in_order and (rows.widths.min() == 1 or (rows.delimiter == " " and len(rows) > 0)):
             lone = read_rows(path, "\t")
             if rows.widths.min() == 1 or (index.find(rows.column(0).to_pylist()) < 0).all():
                 return as_labels(typed(lone[int(len(lone) == count + 1) :].column(0), True), count)

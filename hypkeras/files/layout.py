@@ -81,7 +81,9 @@ def _heads_numbers(body: Rows) -> bool:
     first, rest = body.row(0), body[1:][:1000]
     numeric = [len(rest) > 0 and rest.matches(at, NUMBER).all() for at in range(len(first))]
     over_numbers = [cell for cell, number in zip(first, numeric, strict=True) if number]
-    words = [cell for cell in over_numbers if not re.fullmatch(f"(?i){NUMBER}|[-+]?(nan|inf)", cell)]
+    words = [
+        cell for cell in over_numbers if not re.fullmatch(f"(?i){NUMBER}|[-+]?(nan|inf)", cell)
+    ]
     # One word beside numbers is a name or a typing slip in the data, unless it is the gap
     # that pandas leaves above its index.
     return bool(words) and (len(words) == len(over_numbers) or first[0] == "")

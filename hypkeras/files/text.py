@@ -75,7 +75,9 @@ class Rows:
     def __getitem__(self, rows: slice | np.ndarray) -> Rows:
         if isinstance(rows, slice):
             return Rows(self.cells[rows], self.lines[rows], self.delimiter)
-        return self if rows.all() else Rows(self.cells.filter(rows), self.lines[rows], self.delimiter)
+        return (
+            self if rows.all() else Rows(self.cells.filter(rows), self.lines[rows], self.delimiter)
+        )
 
     def row(self, index: int) -> list[str]:
         return self.cells[index].as_py()[: self.widths[index]]
@@ -109,7 +111,9 @@ class Rows:
         except pa.ArrowInvalid:
             valid = self.matches(index, NUMBER)
         if not valid.all():
-            raise self.error(valid.argmin(), f"{title} is {cells[valid.argmin()].as_py()!r}, not a number.")
+            raise self.error(
+                valid.argmin(), f"{title} is {cells[valid.argmin()].as_py()!r}, not a number."
+            )
         commas = self.matches(index, ".*,.*")
         grouped = self.matches(index, r"[-+]?[1-9]\d{0,2},\d{3}")
         mixed = self.matches(index, r".*\..*").any()
@@ -169,7 +173,9 @@ def _find_delimiter(text: str) -> str:
     lines = (match[0] for match in re.finditer(r"(?m)^.*\w.*$", text))
     uncommented = (line for line in lines if not line.lstrip().startswith(("#", "%")))
     sample = list(islice(uncommented, _SAMPLE)) or text[:10_000].splitlines() or [""]
-    sample = [re.sub(r'"[^"]*"', "x", line).strip(" ") for line in sample[min(5, len(sample) // 2) :]]
+    sample = [
+        re.sub(r'"[^"]*"', "x", line).strip(" ") for line in sample[min(5, len(sample) // 2) :]
+    ]
     if all(re.fullmatch(r"([^\s,;]+ +){2,}-?\d+,\d+|.*\{.*\}", line) for line in sample):
         return "\t" if all("\t" in line for line in sample) else " "
     alike = len({len(line.split()) for line in sample}) == 1 and len(sample[0].split()) > 1
@@ -196,7 +202,9 @@ def _split_quoted(text: str, delimiter: str) -> tuple[pa.Array, np.ndarray]:
     if delimiter == " ":
         text = re.sub(r"(?m)^ +", "", text.replace("\t", " "))
     # Strict parsing finds a quote that never closes, but allows no space after one that does.
-    text = re.sub(rf'(?m)(?<=[^\s"{re.escape(delimiter)}]") +(?={re.escape(delimiter)}|$)', "", text)
+    text = re.sub(
+        rf'(?m)(?<=[^\s"{re.escape(delimiter)}]") +(?={re.escape(delimiter)}|$)', "", text
+    )
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows, lines = [], [1]
     try:

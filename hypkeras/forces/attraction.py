@@ -36,7 +36,10 @@ def attraction(width: int, curved: bool) -> Callable[..., float]:
             x, y = points[row, 0], points[row, 1]
             z = points[row, 2] if width > 2 else single(0)
             own = points[row, 3] if curved else single(1)
-            near, weight = others[first[row] : first[row + 1]], affinity[first[row] : first[row + 1]]
+            near, weight = (
+                others[first[row] : first[row + 1]],
+                affinity[first[row] : first[row + 1]],
+            )
             sum_x = sum_y = sum_z = sum_scale = row_cost = single(0)
             for at in range(len(near)):
                 pair = pairs[near[at] * stride]

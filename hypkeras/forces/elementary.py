@@ -17,7 +17,9 @@ def log(x: float) -> float:
     mantissa = np.int32(bits - (exponent << 23)).view(np.float32)
     ratio = (mantissa - single(1)) / (mantissa + single(1))
     square = ratio * ratio
-    series = single(2) + square * (single(2 / 3) + square * (single(2 / 5) + square * single(2 / 7)))
+    series = single(2) + square * (
+        single(2 / 3) + square * (single(2 / 5) + square * single(2 / 7))
+    )
     return single(exponent) * single(0.6931471805599453) + ratio * series  # type: ignore[return-value]
 
 

@@ -77,7 +77,9 @@ class Forces:
         else:
             repel = tree_tasks(padded, self.curved, self.tail, self.angle, push)  # type: ignore[assignment]
         first, others, values = affinities
-        loop = partial(attraction(width, self.curved), padded, first, others.view(np.uint32), values)
+        loop = partial(
+            attraction(width, self.curved), padded, first, others.view(np.uint32), values
+        )
         rows = pieces(count, 1 + _PAIRS_AT_ONCE * count // max(len(values), 1))
         attract = [partial(loop, some.start, some.stop, measure, pull) for some in rows]
         sums = run_all([*repel, *attract], self.threads)

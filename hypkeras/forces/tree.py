@@ -94,7 +94,11 @@ def _build(codes: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarra
                 own[_LOW + axis], own[_HIGH + axis] = low_side, high_side
         else:
             second = nodes[node + 1, _NEXT]
-            left, right, nodes[node, _NEXT] = summary[node + 1], summary[second], nodes[second, _NEXT]
+            left, right, nodes[node, _NEXT] = (
+                summary[node + 1],
+                summary[second],
+                nodes[second, _NEXT],
+            )
             own[_MASS] = left[_MASS] + right[_MASS]
             for axis in range(3):
                 own[axis] = left[axis] + (right[axis] - left[axis]) * right[_MASS] / own[_MASS]

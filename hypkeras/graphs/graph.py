@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
+from hypkeras.graphs.acyclic import looks_like_hierarchy
 from hypkeras.graphs.nodes import Name, as_names
 
 MOST_NODES = 100_000_000
@@ -19,6 +20,7 @@ _CLEANED = {
     "self_loops": "dropped {} self-loop{}",
     "zero_weights": "dropped {} edge{} of weight 0",
     "repeats": "merged {} repeated edge{}",
+    "derived_edges": "derived {} edge{} by closure",
     "dropped_nodes": "dropped {} node{} outside the largest component",
     "isolated_nodes": "kept {} isolated node{}",
 }
@@ -72,6 +74,8 @@ class Graph:
         if weights is None:
             adjacency.data[:] = 1
         if not directed:
+            if len(values) < 20 * len(names) and looks_like_hierarchy(adjacency):
+                report["listed_as_hierarchy"] = True
             adjacency = _without_direction(adjacency)
         graph = cls(names, adjacency, directed, report=report)
         report["repeats"] = len(values) - graph.edge_count

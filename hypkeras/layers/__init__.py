@@ -1,5 +1,6 @@
 """Keras layers: tables of points, and scores between points."""
 
+from hypkeras.layers.block_score import BlockScore
 from hypkeras.layers.flat_embedding import FlatEmbedding
 from hypkeras.layers.node_bias import NodeBias
 from hypkeras.layers.pair_kernel import PairKernel
@@ -9,4 +10,14 @@ from hypkeras.layers.polar_inner_product import PolarInnerProduct
 from hypkeras.layers.tsne_embedding import TSNEEmbedding
 from hypkeras.layers.walk_score import WalkScore
 
-__all__ = ["FlatEmbedding", "NodeBias", "PairKernel", "PolarDistance", "PolarEmbedding", "PolarInnerProduct", "TSNEEmbedding", "WalkScore"]
+__all__ = [
+    "BlockScore",
+    "FlatEmbedding",
+    "NodeBias",
+    "PairKernel",
+    "PolarDistance",
+    "PolarEmbedding",
+    "PolarInnerProduct",
+    "TSNEEmbedding",
+    "WalkScore",
+]

@@ -1,7 +1,9 @@
 """Keras losses."""
 
 from hypkeras.losses.kl_divergence import KLDivergence
+from hypkeras.losses.ranking_loss import RankingLoss
+from hypkeras.losses.sampled_kl_divergence import SampledKLDivergence
 from hypkeras.losses.skip_gram_loss import SkipGramLoss
 from hypkeras.losses.window_loss import WindowLoss
 
-__all__ = ["KLDivergence", "SkipGramLoss", "WindowLoss"]
+__all__ = ["KLDivergence", "RankingLoss", "SampledKLDivergence", "SkipGramLoss", "WindowLoss"]

@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from hypkeras.checks import check_count, check_positive
+from hypkeras.losses.softplus import softplus
 
 
 @keras.saving.register_keras_serializable("hypkeras")
@@ -36,16 +37,9 @@ class WindowLoss(keras.losses.Loss):
         is_negative = np.arange(2 * length) >= length
         counted = (y_true[:, :, None] == tf.tile(y_true, [1, 2])[:, None]) | is_negative
         sign = tf.constant(np.where(is_negative, 1, -1), y_pred.dtype)
-        terms = tf.constant(weights / length, y_pred.dtype) * _softplus(sign * y_pred)
+        terms = tf.constant(weights / length, y_pred.dtype) * softplus(sign * y_pred)
         # Masking last stops XLA from pulling the logarithms into a much slower reduction kernel.
         return tf.reduce_sum(tf.where(counted, terms, 0), axis=[1, 2])
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "window": self.window, "negatives": self.negatives}
-
-
-@tf.custom_gradient
-def _softplus(x: tf.Tensor) -> tuple[tf.Tensor, Any]:
-    """`tf.nn.softplus` without `log1p`, which XLA does not vectorise on a CPU."""
-    value = tf.maximum(x, 0) + tf.math.log(1 + tf.exp(-tf.abs(x)))
-    return value, lambda upstream: upstream / (1 + tf.exp(-x))

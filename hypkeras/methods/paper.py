@@ -20,5 +20,5 @@ def plan(graph: Graph, settings: Settings) -> Plan:
     epochs = 5 if settings.epochs is None else settings.epochs
     model = PolarSkipGram(graph.nodes, settings.dim, settings.geometry, settings.seed)
     rate = falling_rate(settings.learning_rate or 1.0, epochs * len(data(0)), floor=1e-4)
-    model.compile(PolarSGD(rate), steps_per_execution=500)
+    model.compile(PolarSGD(rate))
     return Plan(model, data, epochs)

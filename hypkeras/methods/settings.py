@@ -18,6 +18,9 @@ class Settings:
     p: float = 1.0
     q: float = 1.0
     seed: int | None = 0
+    closure: bool = False
+    reverse: bool = False
+    largest_component: bool = False
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, ("walks", "edges", "paper"))

@@ -41,9 +41,12 @@ def recipe(graph: Graph, dim: int) -> Recipe:
     # Context should span a community, which takes few steps where paths are short.
     window = int(np.clip(round(2 * reach - 2), 6 if dim == 2 else 2, 10))
     length = 16 if window <= 6 else 32
-    batch_size = int(np.clip(count // 64, 32, 4096 // length))
+    batch_size = 8 * int(np.clip(count // 512, 4, 512 // length))
     visits = 15 * window * (1 if 2 < dim <= 32 else 0.6) + 30
-    steps = max(math.ceil(visits * count / (batch_size * length)), 1500 if count < 1000 else 600 * (count < 5000))
+    steps = max(
+        math.ceil(visits * count / (batch_size * length)),
+        1500 if count < 1000 else 600 * (count < 5000),
+    )
     if dim == 2:
         # A plane is crowded: it needs a soft score and many negatives to keep classes apart.
         rate = float(np.clip(6 / math.sqrt(count), 0.05, 0.6))

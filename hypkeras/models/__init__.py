@@ -1,8 +1,19 @@
 """Keras models."""
 
+from hypkeras.models.edge_model import EdgeModel
+from hypkeras.models.encoders import default_encoder
 from hypkeras.models.graph_model import GraphModel
+from hypkeras.models.parametric_tsne_model import ParametricTSNEModel
 from hypkeras.models.polar_skip_gram import PolarSkipGram
 from hypkeras.models.tsne_model import TSNEModel
 from hypkeras.models.walk_model import WalkModel
 
-__all__ = ["GraphModel", "PolarSkipGram", "TSNEModel", "WalkModel"]
+__all__ = [
+    "EdgeModel",
+    "GraphModel",
+    "ParametricTSNEModel",
+    "PolarSkipGram",
+    "TSNEModel",
+    "WalkModel",
+    "default_encoder",
+]

@@ -49,6 +49,13 @@ class GraphModel(GuardedModel):
         """Every node's radius and direction, `(nodes, 1 + dim)`, in float64."""
         return from_tangent(tf.cast(self.embedding.table.value, tf.float64)).numpy()
 
+    def for_nodes(self, nodes: Iterable[Hashable]) -> Self:
+        """An untrained model like this one, compiled alike, for other nodes."""
+        model = type(self)(**{**self.get_config(), "nodes": nodes})
+        if self.compiled:
+            model.compile_from_config(self.get_compile_config())
+        return model
+
     def compile_defaults(self) -> dict[str, Any]:
         return {"optimizer": RiemannianAdagrad(0.1), "jit_compile": True, "steps_per_execution": 50}
 

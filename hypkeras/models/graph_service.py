@@ -45,7 +45,10 @@ class GraphService(tf.Module):
         (first, first_known), (second, second_known) = self._find(a), self._find(b)
         ends = tf.gather(self.search.points, first), tf.gather(self.search.points, second)
         known = first_known & second_known
-        return {"distance": _or_infinite(known, geometry.distance(*ends, self.kind)), "known": known}
+        return {
+            "distance": _or_infinite(known, geometry.distance(*ends, self.kind)),
+            "known": known,
+        }
 
     @tf.function(input_signature=[_NAMES, tf.TensorSpec([], tf.int32)], autograph=False)
     def nearest(self, nodes: tf.Tensor, k: tf.Tensor) -> dict[str, tf.Tensor]:

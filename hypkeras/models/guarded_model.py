@@ -23,7 +23,10 @@ class GuardedModel(keras.Model):
         if format != "tf_saved_model":
             raise ValueError(f"`format` must be 'tf_saved_model'. Received: {format!r}")
         service = self.service()
-        signatures = {**service.endpoints, "serving_default": next(iter(service.endpoints.values()))}
+        signatures = {
+            **service.endpoints,
+            "serving_default": next(iter(service.endpoints.values())),
+        }
         options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
         tf.saved_model.save(service, os.fspath(filepath), signatures, options)
 
@@ -34,7 +37,30 @@ class GuardedModel(keras.Model):
     def compile(self, optimizer: Any = None, loss: Any = None, **kwargs: Any) -> None:
         given = {"optimizer": optimizer, "loss": loss, **kwargs}
         given = {name: value for name, value in given.items() if value is not None}
-        super().compile(**{**self.compile_defaults(), **given})
+        defaults = self.compile_defaults()
+        if self.distribute_strategy.num_replicas_in_sync > 1:
+            # Replicas exchange gradients, which neither XLA nor Keras's inner loop allows.
+            defaults |= {"jit_compile": False, "steps_per_execution": 1}
+        super().compile(**{**defaults, **given})
+
+    def compute_metrics(self, *args: Any, **kwargs: Any) -> dict[str, tf.Tensor]:
+        logs = super().compute_metrics(*args, **kwargs)
+        # Across workers Keras averages logs along their first axis, which a scalar lacks.
+        return {name: value[None] for name, value in logs.items()} if self._has_workers else logs
+
+    def _maybe_symbolic_build(self, *args: Any, **kwargs: Any) -> None:
+        # Across workers Keras would average a batch here, and cannot. Only the optimizer needs it.
+        if not self._has_workers:
+            super()._maybe_symbolic_build(*args, **kwargs)
+        elif self.optimizer is not None and not self.optimizer.built:
+            with self.distribute_strategy.scope():
+                self.optimizer.build(self.trainable_variables)
+
+    @property
+    def _has_workers(self) -> bool:
+        strategy = self.distribute_strategy
+        workers = isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy)
+        return workers and strategy.num_replicas_in_sync > len(strategy.extended.worker_devices)
 
     def fit(self, *args: Any, callbacks: Any = None, **kwargs: Any) -> keras.callbacks.History:
         # The guard goes first, so that no checkpoint is written from diverged weights.

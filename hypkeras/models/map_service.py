@@ -54,7 +54,9 @@ class MapService(tf.Module):
                 parallel_iterations=2,
             )
         else:
-            points = tf.debugging.check_numerics(self._points(x), f"A row has no {self.metric} distance.")
+            points = tf.debugging.check_numerics(
+                self._points(x), f"A row has no {self.metric} distance."
+            )
             rows, lengths = self.search.nearest_to(points, self.k)
             lengths = tf.square(lengths) / 2 if self.metric == "cosine" else lengths
         positions = place(tf.gather(self.positions, rows), lengths, self.kind, self.width)
@@ -65,7 +67,9 @@ class MapService(tf.Module):
             return geometry.from_poincare(x * self.curvature**0.5)
         if self.metric == "cosine":
             x /= tf.norm(x, axis=1, keepdims=True)
-        return geometry.from_tangent((x - self.centre) / self.scale if self.metric == "euclidean" else x)
+        return geometry.from_tangent(
+            (x - self.centre) / self.scale if self.metric == "euclidean" else x
+        )
 
 
 def _smallest(values: tf.Tensor, k: int) -> tuple[tf.Tensor, tf.Tensor]:

@@ -36,7 +36,9 @@ class PolarSkipGram(GraphModel):
     ) -> None:
         super().__init__(nodes, dim, geometry, seed, **kwargs)
         count = len(self.nodes)
-        self.context = PolarEmbedding(count, dim, geometry, "zeros", dtype=self.dtype, name="context")
+        self.context = PolarEmbedding(
+            count, dim, geometry, "zeros", dtype=self.dtype, name="context"
+        )
         self.bias = NodeBias(count, dtype=self.dtype, name="bias") if bias else None
         self.score = PolarInnerProduct(dtype=self.dtype, name="score")
         random = np.random.default_rng(seed)

@@ -79,7 +79,9 @@ class TSNEModel(GuardedModel):
         distance = metric if isinstance(metric, Distance) else Distance(metric)
         check_choice("metric", distance.metric, (*FAST_METRICS, "precomputed"))
         if len(data) != self.embedding.map.input_dim:
-            raise ValueError(f"Received {len(data)} rows for a map of {self.embedding.map.input_dim}.")
+            raise ValueError(
+                f"Received {len(data)} rows for a map of {self.embedding.map.input_dim}."
+            )
         data = np.asarray(data[:, :0] if distance.metric == "precomputed" else data)
         self.distance, dtype = distance, np.result_type(data.dtype, "float32").name
         self.memory.keep(data, dtype)
@@ -101,7 +103,12 @@ class TSNEModel(GuardedModel):
         count, width = self.embedding.map.input_dim, self.embedding.kernel.width
         optimizer = GainsMomentum(count / 12 * width**2, longest_step=5 * width)
         loss = KLDivergence(dtype=self.dtype)
-        return {"optimizer": optimizer, "loss": loss, "steps_per_execution": 25, "jit_compile": False}
+        return {
+            "optimizer": optimizer,
+            "loss": loss,
+            "steps_per_execution": 25,
+            "jit_compile": False,
+        }
 
     def train_step(self, data: Any) -> dict[str, tf.Tensor]:
         table, factor = self.embedding.table, self.exaggeration
@@ -146,7 +153,9 @@ class TSNEModel(GuardedModel):
         # `numpy()` would copy the affinities at every step.
         coordinates, ids, exaggeration, *sparse, measure = map(np.asarray, map(memoryview, tensors))
         if len(ids) != len(coordinates):
-            raise ValueError(f"Received affinities of {len(ids)} rows for a map of {len(coordinates)}.")
+            raise ValueError(
+                f"Received affinities of {len(ids)} rows for a map of {len(coordinates)}."
+            )
         kernel = self.embedding.kernel
         forces = Forces(kernel.tail, kernel.curved, self.angle, self.grid, self.threads)
         return forces.in_order(coordinates, ids, tuple(sparse), float(exaggeration), bool(measure))

@@ -40,7 +40,9 @@ class RiemannianAdagrad(RowOptimizer):
             for index, variable in enumerate(variables)
         ]
 
-    def step(self, gradient: tf.Tensor, rate: tf.Tensor, index: int, rows: tf.Tensor | None) -> tf.Tensor:
+    def step(
+        self, gradient: tf.Tensor, rate: tf.Tensor, index: int, rows: tf.Tensor | None
+    ) -> tf.Tensor:
         squared = tf.square(gradient)
         if self._geometries[index]:
             squared = tf.reduce_sum(squared, axis=-1, keepdims=True)

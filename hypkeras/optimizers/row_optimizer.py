@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import keras
 import tensorflow as tf
 
 from hypkeras import geometry
+from hypkeras.checks import check_positive
 
 
 class RowOptimizer(keras.optimizers.Optimizer):
@@ -15,7 +17,18 @@ class RowOptimizer(keras.optimizers.Optimizer):
 
     Hyperbolic tables move by `move` along their Riemannian gradient, and all other weights
     move in a straight line, so one optimizer trains a model that mixes the two.
+
+    Args:
+        curvature: Steps are taken as if the space had curvature `-curvature`; 1 is exact. Far
+            from the origin an exact step hardly turns a point, and a smaller value turns it more.
     """
+
+    def __init__(self, learning_rate: Any, curvature: float = 1.0, **kwargs: Any) -> None:
+        super().__init__(learning_rate=learning_rate, **kwargs)
+        self.curvature = check_positive("curvature", curvature)
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "curvature": self.curvature}
 
     def build(self, variables: Sequence[keras.Variable]) -> None:
         if self.built:
@@ -48,10 +61,11 @@ class RowOptimizer(keras.optimizers.Optimizer):
         rate = tf.cast(learning_rate, variable.dtype)
         current = self.read(variable, rows)
         if self._geometries[index] == "hyperbolic":
-            points = geometry.from_tangent(current)
+            scale = self.curvature**0.5
+            points = geometry.from_tangent(scale * current)
             gradient = geometry.euclidean_to_riemannian_gradient(points, gradient)
-            moved = self.move(points, self.step(gradient, rate, index, rows))
-            self.write(variable, rows, geometry.to_tangent(moved))
+            moved = self.move(points, scale * self.step(gradient, rate, index, rows))
+            self.write(variable, rows, geometry.to_tangent(moved) / scale)
         else:
             self.write(variable, rows, current + self.step(gradient, rate, index, rows))
 

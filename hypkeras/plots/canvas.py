@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.ndimage import gaussian_filter
 
-from hypkeras.plots.colours import Colouring
+from hypkeras.plots.colours import Colouring, plain
 
 _MOST_DOTS = 30_000
 _PIXELS = 1000
@@ -19,7 +19,7 @@ _PIXELS = 1000
 def blank_axes(axes: Axes | None, title: str | None) -> Axes:
     """Square axes without a frame, on a new figure if none are given."""
     axes = axes or Figure(figsize=(8, 7), layout="constrained").add_subplot()
-    axes.set(aspect="equal", title=title or "")
+    axes.set(aspect="equal", title=plain(title or "", 120))
     axes.set_axis_off()
     return axes
 
@@ -56,8 +56,8 @@ def draw_points(
     axes.set(xlim=bounds[:2], ylim=bounds[2:])
 
 
-def to_png(figure: Figure, dpi: int = 150) -> bytes:
+def render(figure: Figure, format: str = "png", dpi: int = 150) -> bytes:
     with io.BytesIO() as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # such a letter is drawn as a box
-        figure.savefig(file, format="png", dpi=dpi)
+        figure.savefig(file, format=format, dpi=dpi)
         return file.getvalue()

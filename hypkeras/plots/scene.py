@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from hypkeras.geometry import Geometry
+from hypkeras.geometry import Geometry, from_tangent, recentre, to_tangent
 from hypkeras.labels import Labels
 
 _RIM = 5.0  # beyond this radius the eye cannot tell a point from the rim
@@ -34,7 +34,9 @@ class Scene:
 
     @property
     def degree(self) -> np.ndarray:
-        return np.zeros(len(self.tangent), int) if self.links is None else np.diff(self.links.indptr)
+        return (
+            np.zeros(len(self.tangent), int) if self.links is None else np.diff(self.links.indptr)
+        )
 
     def edges(self, most: int) -> np.ndarray:
         """Each edge once, `(edges, 2)`; a fair sample if there are more than `most`."""
@@ -60,6 +62,12 @@ class Scene:
             None if self.labels is None else self.labels.take(rows),
             None if self.links is None else self.links[rows][:, rows],
             f"{self.note} It shows {most:,} of {count:,} points.".strip(),
+        )
+
+    def centred_on(self, row: int) -> Scene:
+        points = from_tangent(self.tangent.astype(float))
+        return replace(
+            self, tangent=to_tangent(recentre(points, points[row], self.geometry)).numpy()
         )
 
     def off_the_rim(self) -> Scene:

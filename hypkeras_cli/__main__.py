@@ -1,0 +1,3 @@
+from hypkeras_cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,174 @@
+"""The commands and their options. Nothing here imports the library, so `--help` is instant."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, BooleanOptionalAction
+from pathlib import Path
+
+_GEOMETRIES = ("hyperbolic", "euclidean")
+_FORMATS = (
+    "edges",
+    "adjlist",
+    "gml",
+    "graphml",
+    "gexf",
+    "pajek",
+    "mtx",
+    "matlab",
+    "npz",
+    "parquet",
+)
+_TASKS = ("classification", "reconstruction", "links", "distortion", "routing")
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser("hypkeras", description="Hyperbolic graph embeddings and t-SNE maps.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (summary, describe) in {
+        "demo": ("embed the karate club and map the digits", _demo),
+        "embed": ("embed a graph", _embed),
+        "tsne": ("map a table of vectors", _tsne),
+        "evaluate": ("score a run", _evaluate),
+        "nearest": ("list the nodes closest to some nodes", _nearest),
+        "distance": ("measure between pairs of nodes", _distance),
+        "add": ("place new nodes, leaving the old ones where they are", _add),
+        "plot": ("draw a run", _plot),
+        "export": ("write a graph run for Gephi", _export),
+    }.items():
+        describe(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False))
+    return parser
+
+
+def _demo(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, metavar="RUN", help="default: a new runs/demo")
+    _overwrite(parser)
+
+
+def _embed(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("graph", type=Path, help="an edge list or other graph file")
+    _training(parser)
+    add("--dim", type=int, default=2, help="dimensions (default: 2)")
+    add("--method", choices=("walks", "edges", "paper"), default="walks", help="default: walks")
+    add("--geometry", choices=_GEOMETRIES, default="hyperbolic")
+    add("--labels", metavar="FILE_OR_ATTRIBUTE", help="for pictures and evaluation")
+    add("--label-column", help="which column of the label file to use")
+    add("--directed", action="store_true", default=None, help="edges run one way")
+    add("--undirected", action="store_false", dest="directed", help="whatever the file says")
+    add("--closure", action="store_true", help="derive all ancestors from direct parents")
+    add("--reverse", action="store_true", help="edges run from parent to child")
+    add("--largest-component", action="store_true", help="drop the other components")
+    add("--epochs", type=int, help="default: 10, or 5 for the paper's method")
+    add("--learning-rate", type=float)
+    add("-p", "--p", type=float, default=1.0, help="node2vec's return parameter")
+    add("-q", "--q", type=float, default=1.0, help="node2vec's in-out parameter")
+    add("--start", type=Path, metavar="RUN", help="go on from a run on an earlier graph")
+    _edge_file(parser)
+
+
+def _tsne(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", type=Path, help="delimited text, .xlsx, .parquet, .npy, .npz or .h5ad")
+    _training(parser)
+    add("--perplexity", type=float, action="append", help="default: 30; repeat it to mix several")
+    add("--dim", type=int, default=2, help="dimensions (default: 2)")
+    add("--metric", default="euclidean", help="or cosine, manhattan, poincare, precomputed")
+    add("--curvature", type=float, default=1.0, help="of the input's Poincaré ball")
+    add("--geometry", choices=_GEOMETRIES, default="euclidean", help="of the map")
+    add("--variant", choices=("tsne", "symmetric_sne", "sne"), default="tsne")
+    add("--tail", type=float, default=1.0, help="below 1, clusters split finer")
+    add("--steps", type=int, help="default: 250 to 400, by size")
+    add("--labels", metavar="FILE_OR_COLUMN", help="a class or a value to colour by")
+    add("--label-column", help="which column of the label file to use")
+    add("--id", metavar="COLUMN", help="the column that names the rows")
+    add("--ignore", metavar="COLUMN", action="append", help="a column to leave out; repeatable")
+    add("--key", help="which array, sheet or representation (such as X_pca) to map")
+    _text_file(parser)
+
+
+def _evaluate(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("run", type=Path)
+    add("--labels", metavar="FILE_OR_ATTRIBUTE", help="default: those of the run")
+    add("--label-column", help="which column of the label file to use")
+    add("--tasks", nargs="+", choices=_TASKS, help="default: all that apply")
+    add("--baseline", action="store_true", help="also train and score in flat space")
+    add("--json", action="store_true", help="print JSON in place of the table")
+
+
+def _nearest(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("run", type=Path)
+    add("nodes", nargs="*", metavar="NODE")
+    add("--file", type=Path, help="more names, one on each line")
+    add("-k", "--k", type=int, default=10, help="how many for each (default: 10)")
+    kind = parser.add_mutually_exclusive_group().add_argument
+    kind(
+        "--missing-links",
+        action="store_true",
+        help="unlinked ones; without names, the best overall",
+    )
+    kind("--ancestors", action="store_true", help="ones closer to the origin")
+    add("--json", action="store_true", help="print JSON in place of the table")
+
+
+def _distance(parser: ArgumentParser) -> None:
+    parser.add_argument("run", type=Path)
+    parser.add_argument("nodes", nargs="+", metavar="A B")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
+
+
+def _add(parser: ArgumentParser) -> None:
+    parser.add_argument("run", type=Path)
+    parser.add_argument("edges", type=Path, help="edges that link the new nodes in")
+    parser.add_argument("-o", "--output", type=Path, metavar="NEW_RUN", required=True)
+    _overwrite(parser)
+    _edge_file(parser)
+
+
+def _plot(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("run", type=Path)
+    add("-o", "--output", type=Path, help=".png, .pdf, .svg or .html (default: a new RUN/plot.png)")
+    add("--labels", metavar="FILE_OR_ATTRIBUTE", help="default: those of the run")
+    add("--label-column", help="which column of the label file to use")
+    add("--centre", "--center", metavar="NAME", help="the node or row to put in the middle")
+    add("--distortion", action="store_true", help="show where a map can be trusted")
+    add("--hubs", type=int, default=10, help="how many hubs to name (default: 10)")
+    add("--title")
+    _overwrite(parser)
+
+
+def _export(parser: ArgumentParser) -> None:
+    parser.add_argument("run", type=Path)
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE.gexf", required=True)
+    _overwrite(parser)
+
+
+def _training(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, metavar="RUN", required=True, help="the run folder to write")
+    add("--seed", type=int, default=0)
+    add("--resume", action="store_true", help="go on from the last checkpoint")
+    add("--quiet", action="store_true", help="no progress bar")
+    _overwrite(parser)
+
+
+def _overwrite(parser: ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace an earlier output")
+
+
+def _edge_file(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("graph files (found from the file by default)").add_argument
+    add("--format", choices=_FORMATS)
+    add("--source", metavar="COLUMN", help="a title, or a number from 1")
+    add("--target", metavar="COLUMN")
+    add("--weight", metavar="COLUMN", help="or an attribute, or 'none'")
+    add("--comments", metavar="CHARACTERS", help="those that begin a comment line")
+    _text_file(parser)
+
+
+def _text_file(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("text files (found from the file by default)").add_argument
+    add("--header", action=BooleanOptionalAction, help="whether the first row holds titles")
+    add("--delimiter", type=lambda text: "\t" if text in ("tab", r"\t") else text, help="or 'tab'")

@@ -1,0 +1,52 @@
+"""The commands that write one picture or file from a run."""
+
+from __future__ import annotations
+
+import itertools
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+import hypkeras as hk
+from hypkeras.checks import check_choice
+from hypkeras.graphs.nodes import NodeIndex
+from hypkeras.plots.canvas import render
+from hypkeras.runs.folder import check_free, replace_file
+from hypkeras_cli.inputs import graph_run, map_quality, node_labels, row_labels, say
+
+
+def plot(arguments: Namespace) -> None:
+    output = arguments.output or unused(arguments.run / "plot.png")
+    kind = output.suffix.lower().lstrip(".")
+    check_choice("--output", kind, ("png", "pdf", "svg", *["html"] * (not arguments.distortion)))
+    check_free(output, arguments.overwrite)
+    run = hk.load(arguments.run)
+    if isinstance(run, hk.GraphEmbedding):
+        scene = run.scene(node_labels(arguments, run.graph))
+    else:
+        scene = run.scene()
+        if arguments.labels is not None:
+            scene = replace(scene, labels=row_labels(arguments, scene.names, len(scene.tangent)))
+    if arguments.centre is not None:
+        index = NodeIndex(scene.names or range(len(scene.tangent)))
+        scene = scene.centred_on(index.rows([arguments.centre])[0])
+    if kind == "html":
+        content = hk.plots.Page(scene).html.encode()
+    elif arguments.distortion:
+        content = render(hk.plots.draw_distortion(scene, vars(map_quality(run))), kind)
+    else:
+        content = render(hk.plots.draw(scene, None, arguments.title, arguments.hubs), kind)
+    replace_file(output, content)
+    say(f"Wrote {output}")
+
+
+def export(arguments: Namespace) -> None:
+    check_choice("--output", arguments.output.suffix.lower(), (".gexf",))
+    graph_run(arguments.run).to_gexf(arguments.output, arguments.overwrite)
+    say(f"Wrote {arguments.output}")
+
+
+def unused(path: Path) -> Path:
+    """`path`, or if that is taken the first free one of `path-2`, `path-3` and so on."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(one for one in itertools.chain([path], numbered) if not one.exists())

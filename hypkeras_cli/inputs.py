@@ -1,0 +1,68 @@
+"""From a command's arguments to the graphs, labels and runs that they name."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import hypkeras as hk
+from hypkeras.files.label_file import graph_labels, read_labels
+from hypkeras.graphs.nodes import NodeIndex
+from hypkeras.labels import Labels
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def chosen(arguments: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in names}
+
+
+def graph_file(path: Path, arguments: Namespace, directed: bool | None) -> hk.Graph:
+    options = chosen(arguments, "format", "source", "target", "header", "delimiter", "comments")
+    weight = (
+        False if str(arguments.weight).lower() == "none" and arguments.weight else arguments.weight
+    )
+    graph = hk.read_graph(path, directed=directed, weight=weight, **options)
+    columns = f", columns {graph.report['columns']}" if "columns" in graph.report else ""
+    say(f"Read {path.name} ({graph.report['format']}{columns}): {graph.describe()}.")
+    return graph
+
+
+def node_labels(arguments: Namespace, graph: hk.Graph) -> Labels | None:
+    if arguments.labels is None:
+        return None
+    return _counted(graph_labels(arguments.labels, graph, arguments.label_column))
+
+
+def row_labels(arguments: Namespace, names: Sequence[Any] | None, count: int) -> Labels:
+    index = NodeIndex(range(count) if names is None else names)
+    return _counted(read_labels(arguments.labels, index, arguments.label_column, in_order=True))
+
+
+def _counted(labels: Labels) -> Labels:
+    kind = "values" if labels.continuous else f"{len(labels.classes):,} classes"
+    say(f"Read {kind} for {(labels.first >= 0).sum():,} of {len(labels.first):,} points.")
+    return labels
+
+
+def graph_run(path: Path) -> hk.GraphEmbedding:
+    run = hk.load(path)
+    if not isinstance(run, hk.GraphEmbedding):
+        raise ValueError(f"{path} is a map, and this command needs a graph's run.")
+    return run
+
+
+def map_quality(run: Any) -> hk.evaluation.MapQuality:
+    distance = getattr(run.model_, "distance", None)
+    if distance is None or distance.metric == "precomputed":
+        raise ValueError("This run does not hold its data. Use `hypkeras.evaluation.map_quality`.")
+    data = np.asarray(run.model_.memory.rows)
+    k = max(1, min(10, (len(data) - 1) // 2))
+    return hk.evaluation.map_quality(data, run.embedding_, k, distance, run.geometry)

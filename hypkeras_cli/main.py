@@ -1,0 +1,48 @@
+"""Parse the arguments, import the library quietly, and turn its errors into one line."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Sequence
+from types import ModuleType
+
+from hypkeras_cli.arguments import build_parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    try:
+        commands = _import_quietly("hypkeras_cli.commands")
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print(f"Note: {message}", file=sys.stderr)  # type: ignore[assignment]
+            getattr(commands, arguments.command)(arguments)
+    except BrokenPipeError:  # as when the output goes to `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ValueError, OSError, MemoryError) as error:
+        print(f"hypkeras: error: {error or 'out of memory'}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        hint = " Add --resume to go on from the last checkpoint." * hasattr(arguments, "resume")
+        print(f"\nhypkeras: interrupted.{hint}", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _import_quietly(name: str) -> ModuleType:
+    """TensorFlow writes to the error stream as it loads, before it reads its own log level."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    stream = os.dup(2)
+    with tempfile.TemporaryFile() as sink:
+        os.dup2(sink.fileno(), 2)
+        try:
+            module = importlib.import_module(name)
+            importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
+            return module
+        finally:
+            os.dup2(stream, 2)
+            os.close(stream)
