@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import keras
@@ -76,5 +75,4 @@ def embed_graph(
         print(f"Embedding {prepared.describe()}.", file=sys.stderr)
     planned = plan(prepared, settings, None if start is None else start.model)
     history = fit(planned, verbose, log_dir, checkpoint_dir, callbacks, labels)
-    log_dir = None if log_dir is None else Path(log_dir)
-    return GraphEmbedding(planned.model, prepared, settings, labels, history, log_dir)
+    return GraphEmbedding(planned.model, prepared, settings, labels, history)

@@ -30,7 +30,7 @@ from hypkeras.models import GraphModel
 from hypkeras.plots import Page, Scene, draw
 from hypkeras.queries import Queries
 from hypkeras.runs import exports, graph_run
-from hypkeras.runs.folder import writing
+from hypkeras.runs.folder import check_free, writing
 
 
 @dataclass(eq=False, repr=False)
@@ -45,7 +45,6 @@ class GraphEmbedding:
     settings: Settings
     labels: Labels | None = None
     history: History = field(default_factory=list)
-    log_dir: Path | None = None
     _cache: dict[str, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -115,7 +114,7 @@ class GraphEmbedding:
         model = self.model.for_nodes(self.nodes)
         model.set_weights(self.model.get_weights())
         model.embedding.table.assign(geometry.to_tangent(self._queries.aligned_to(other._queries)))
-        return replace(self, model=model, log_dir=None)
+        return replace(self, model=model)
 
     def add_nodes(self, edges: Any) -> GraphEmbedding:
         """A new embedding that also has the nodes of `edges`. The old points do not move.
@@ -135,7 +134,7 @@ class GraphEmbedding:
         inherit(model, self.model, graph, self.settings.seed)
         rows = np.where(known, np.arange(len(known)), -1)
         labels = None if self.labels is None else self.labels.take(rows)
-        return replace(self, model=model, graph=graph, labels=labels, log_dir=None)
+        return replace(self, model=model, graph=graph, labels=labels)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each node: its name, label, radius and coordinates."""
@@ -147,9 +146,8 @@ class GraphEmbedding:
 
     def to_gexf(self, path: str | os.PathLike, overwrite: bool = False) -> None:
         """Write a file that Gephi opens with the nodes in place."""
-        exports.write_gexf(
-            Path(path), self.to_networkx(), self.scene(most=len(self.nodes)), overwrite
-        )
+        check_free(Path(path), overwrite)
+        exports.write_gexf(Path(path), self.to_networkx(), self.scene(most=len(self.nodes)))
 
     def scene(self, labels: Any = None, most: int = 100_000) -> Scene:
         """What pictures show. More than two dimensions are mapped to two, `most` nodes at most."""
@@ -181,7 +179,7 @@ class GraphEmbedding:
         """Fill an empty folder. `save` is the safe way to call this."""
         if not np.array_equal(self.points, self.model.points):  # weights were set by hand
             self._cache.clear()
-        parts = self.model, self.graph, self.settings, self.labels, self.history, self.log_dir
+        parts = self.model, self.graph, self.settings, self.labels, self.history
         graph_run.write(folder, self.scene(), *parts)
 
     @property

@@ -2,20 +2,23 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import Any
 
 from hypkeras.embedding import GraphEmbedding
 from hypkeras.estimators import TSNE, ParametricTSNE
 from hypkeras.runs import graph_run
-from hypkeras.runs.manifest import read_manifest
+from hypkeras.runs.manifest import damaged, read_manifest
+
+_MAPS: dict[str, Any] = {"TSNE": TSNE, "ParametricTSNE": ParametricTSNE}
 
 
 def load(path: str | os.PathLike) -> GraphEmbedding | TSNE | ParametricTSNE:
     """Open a run folder as whatever saved it. Nothing in it is unpickled."""
     folder = Path(path)
     manifest = read_manifest(folder)
-    if manifest["kind"] == "graph":
-        return GraphEmbedding(*graph_run.read(folder, manifest))
-    kinds = {"TSNE": TSNE, "ParametricTSNE": ParametricTSNE}
-    if manifest["kind"] not in kinds:
-        raise ValueError(f"The run {folder} is damaged: its kind is {manifest['kind']!r}.")
-    return kinds[manifest["kind"]].read(folder, manifest)
+    try:
+        if manifest["kind"] == "graph":
+            return GraphEmbedding(*graph_run.read(folder, manifest))
+        return _MAPS[manifest["kind"]].read(folder, manifest)
+    except (KeyError, TypeError) as error:
+        raise damaged(folder, f"it does not hold what its manifest says ({error!r})") from error

@@ -1,1 +1,1 @@
-"""The `hypkeras` command. It is a package of its own so that it can start before TensorFlow does."""
+"""The `hypkeras` command: a package of its own, so that it can start before TensorFlow."""

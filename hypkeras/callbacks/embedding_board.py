@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +55,7 @@ class EmbeddingBoard(keras.callbacks.Callback):
             self._draw()
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
-        self.write_scalars({**(logs or {}), "learning_rate": self._rate}, epoch + 1)
+        self._write_scalars({**(logs or {}), "learning_rate": self._rate}, epoch + 1)
         if self._table is not None:
             with self._writer.as_default(self._step):
                 tf.summary.histogram("radius", np.linalg.norm(self._vectors(), axis=1))
@@ -68,7 +68,15 @@ class EmbeddingBoard(keras.callbacks.Callback):
             self._write_projector()
         self._writer.close()
 
-    def write_scalars(self, values: Mapping[str, float], step: int) -> None:
+    def replay(self, model: keras.Model, history: Sequence[Mapping[str, float]]) -> None:
+        """Log a model that is already trained: its history, and where its points are now."""
+        self.set_model(model)
+        self.on_train_begin()
+        for epoch, logs in enumerate(history, 1):
+            self._write_scalars(logs, epoch)
+        self.on_train_end()
+
+    def _write_scalars(self, values: Mapping[str, float], step: int) -> None:
         self._step = step
         with self._writer.as_default(step):
             for name, value in values.items():

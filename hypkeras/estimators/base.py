@@ -25,6 +25,7 @@ from hypkeras.placement import to_output
 from hypkeras.plots import Page, Scene, draw
 from hypkeras.plots.scene import flatten
 from hypkeras.runs import contents
+from hypkeras.runs.exports import axes_frame
 from hypkeras.runs.folder import writing
 from hypkeras.runs.manifest import write_manifest
 
@@ -43,7 +44,6 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     model_: keras.Model
     history_: History
     _positions: np.ndarray
-    _log_dir: Path | None = None
     _names: Sequence[Any] | None = None
     _labels: Any = None
 
@@ -115,19 +115,17 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def write(self, folder: Path, scene: Scene, report: dict[str, Any] | None = None) -> None:
         """Fill an empty folder. `save` is the safe way to call this."""
         arrays = {"points": self.embedding_, "positions": self._positions}
-        frame = pd.DataFrame({"id": range(len(self.embedding_))})
+        frame = axes_frame(self.embedding_)
+        if scene.labels is not None:
+            frame.insert(0, "label", scene.labels.texts())
+        frame.insert(0, "id", pd.Series(scene.names or range(len(frame)), dtype=object))
         if scene.names is not None:
             arrays |= contents.name_arrays("ids", scene.names)
-            frame["id"] = pd.Series(scene.names, dtype=object)
-        if scene.labels is not None:
-            frame["label"] = scene.labels.texts()
-        for axis, values in enumerate(self.embedding_.T):
-            frame["xyz"[axis] if self._n_features_out <= 3 else f"x{axis + 1}"] = values
         np.savez(folder / "embedding.npz", allow_pickle=False, **arrays)
         contents.write_csv(folder / "embedding.csv", frame)
         contents.write_labels(folder, scene.labels)
         contents.write_pictures(folder, scene)
-        contents.write_model(folder, self.model_, self.history_, self._log_dir, scene.labels)
+        contents.write_model(folder, self.model_, self.history_, scene.labels)
         names = "n_features_in_", "feature_names_in_", "kl_divergence_", "n_iter_", "learning_rate_"
         fitted = {
             name: np.asarray(vars(self)[name]).tolist() for name in names if name in vars(self)
@@ -157,5 +155,4 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             estimator._keep(stored["positions"])
             estimator._names = contents.stored_names(stored, "ids")
         estimator._labels = contents.read_stored_labels(folder, len(estimator.embedding_))
-        estimator._log_dir = folder / "logs"
         return estimator

@@ -3,7 +3,6 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any, Self
 
 import keras
@@ -103,7 +102,7 @@ class ParametricTSNE(MapEstimator):
 
         plan = Plan(model, data, epochs)
         self.history_ = fit(plan, self.verbose, log_dir, checkpoint_dir, callbacks)
-        self.model_, self._log_dir = model, None if log_dir is None else Path(log_dir)
+        self.model_ = model
         self._names = self._labels = None
         self._keep(self._encode(rows))
         return self

@@ -3,7 +3,6 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import keras
@@ -107,7 +106,6 @@ class TSNE(MapEstimator):
         """
         data, distance = self._read(X, reset=True)
         self.train(data, distance, log_dir, checkpoint_dir, callbacks, y)
-        self._log_dir = None if log_dir is None else Path(log_dir)
         self._service = self._names = self._labels = self._rows = None
         if distance.metric == "precomputed":
             self.model_.remember(np.empty((data.shape[0], 0)), distance)

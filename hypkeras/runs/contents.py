@@ -1,0 +1,92 @@
+"""The files that graph runs and map runs have in common."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import scipy.sparse as sp
+
+from hypkeras.callbacks import EmbeddingBoard
+from hypkeras.checks import check_memory
+from hypkeras.fitting import History
+from hypkeras.labels import Labels
+from hypkeras.plots import Page, Scene, draw
+from hypkeras.plots.canvas import render
+
+
+def name_arrays(key: str, names: Sequence[Any]) -> dict[str, Any]:
+    """Names without pickles: integers, or text with a mark on any that are integers."""
+    integer = np.array([type(name) is int for name in names])
+    if integer.all() and max(map(abs, names)) < 2**63:
+        return {key: np.array(names, np.int64)}
+    texts = [str(name) for name in names]
+    longest = max(map(len, texts))
+    check_memory(4 * longest * len(texts), f"{len(texts):,} names of up to {longest:,} letters")
+    return {key: np.array(texts), **({f"{key}_are_integers": integer} if integer.any() else {})}
+
+
+def stored_names(stored: Mapping[str, np.ndarray], key: str) -> list[Any] | None:
+    if key not in stored:
+        return None
+    names = stored[key].tolist()
+    for row in np.flatnonzero(stored.get(f"{key}_are_integers", [])):
+        names[row] = int(names[row])
+    return names
+
+
+def as_text(cell: Any) -> str:
+    """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if risky or str(cell).startswith(("\t", "\r")) else str(cell)
+
+
+def write_csv(path: Path, frame: pd.DataFrame) -> None:
+    columns = {
+        title: values if values.dtype.kind in "iuf" else list(map(as_text, values.tolist()))
+        for title, values in frame.items()
+    }
+    with path.open("wb") as file:
+        file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
+        pyarrow.csv.write_csv(pa.table(columns), file)
+
+
+def write_labels(folder: Path, labels: Labels | None) -> None:
+    if labels is not None:
+        rows, columns = labels.members.nonzero()
+        arrays = {"classes": labels.classes, "rows": rows, "columns": columns}
+        np.savez(folder / "labels.npz", allow_pickle=False, **arrays)
+
+
+def read_stored_labels(folder: Path, count: int) -> Labels | None:
+    if not (folder / "labels.npz").exists():
+        return None
+    with np.load(folder / "labels.npz") as stored:
+        classes, at = stored["classes"], (stored["rows"], stored["columns"])
+    return Labels(classes, sp.csr_array((np.ones(len(at[0]), bool), at), (count, len(classes))))
+
+
+def write_pictures(folder: Path, scene: Scene) -> None:
+    (folder / "embedding.png").write_bytes(render(draw(scene)))
+    (folder / "embedding.html").write_text(Page(scene).html, encoding="utf-8")
+
+
+def write_model(folder: Path, model: keras.Model, history: History, labels: Labels | None) -> None:
+    """The Keras file, the SavedModel, and logs from `history` unless training wrote them here."""
+    model.save(folder / "model.keras")
+    if model.exportable:
+        model.export(folder / "saved_model")
+    if not (folder / "logs").exists():
+        EmbeddingBoard(folder / "logs", labels).replay(model, history)
+
+
+def read_model(folder: Path) -> keras.Model:
+    # An absolute path cannot be taken for the address of a model to download.
+    return keras.saving.load_model((folder / "model.keras").resolve(), safe_mode=True)

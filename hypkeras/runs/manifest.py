@@ -1,0 +1,69 @@
+"""`run.json`: what a run is, how it was made, and whether its files are intact."""
+
+from __future__ import annotations
+
+import json
+import platform
+import zlib
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+FORMAT_VERSION = 1
+MANIFEST = "run.json"
+_LOADED = ("embedding.npz", "model.keras", "graph.npz", "labels.npz", "attributes.json")
+_SHOWN = ("embedding.csv", "embedding.png", "embedding.html", "saved_model", "logs")
+OWN_ENTRIES = (MANIFEST, *_LOADED, *_SHOWN)
+_LIBRARIES = ("hypkeras", "keras", "tensorflow", "numpy", "scipy", "numba")
+_FIELDS = {"kind": str, "settings": dict, "input": dict, "history": list, "checksums": dict}
+
+
+def write_manifest(folder: Path, kind: str, **fields: Any) -> None:
+    """Call this last, as it takes the checksums of the other files."""
+    present = [name for name in _LOADED if (folder / name).exists()]
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "kind": kind,
+        **fields,
+        "versions": {"python": platform.python_version(), **{n: version(n) for n in _LIBRARIES}},
+        "checksums": {name: _checksum(folder / name) for name in present},
+    }
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """The manifest of a run that this version can open, and whose files are as written."""
+    if not (folder / MANIFEST).is_file():
+        unfinished = Path(f"{folder}.partial").is_dir()
+        hint = " It is unfinished: repeat its command with --resume." * unfinished
+        raise FileNotFoundError(f"{folder} is not a run folder: it has no {MANIFEST}.{hint}")
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        newer = manifest["format_version"] > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError):
+        raise damaged(folder, f"{MANIFEST} cannot be read") from None
+    if newer:
+        raise ValueError(
+            f"The run {folder} has format version {manifest['format_version']}, which is newer "
+            f"than the {FORMAT_VERSION} that this hypkeras reads. Upgrade hypkeras."
+        )
+    for name, kind in _FIELDS.items():
+        if not isinstance(manifest.get(name), kind):
+            raise damaged(folder, f"{MANIFEST} lacks {name!r}")
+    for name in _LOADED:
+        found = _checksum(folder / name) if (folder / name).is_file() else None
+        if found != manifest["checksums"].get(name):
+            raise damaged(folder, f"{name} is missing or has changed")
+    return manifest
+
+
+def damaged(folder: Path, reason: str) -> ValueError:
+    return ValueError(f"The run {folder} is damaged: {reason}.")
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 22):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
