@@ -1,0 +1,85 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits, make_blobs
+
+import hypkeras as hk
+from benchmarks import inputs
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (inputs.SHARED / "referee.py").exists():
+        pytest.skip(f"needs the public data sets and the referee in {inputs.SHARED}")
+    return inputs
+
+
+@pytest.fixture(scope="session")
+def karate():
+    return hk.as_graph(nx.karate_club_graph())
+
+
+@pytest.fixture(scope="session")
+def club(karate):
+    return hk.embed_graph(karate, labels="club", verbose=0)
+
+
+@pytest.fixture(scope="session")
+def parents():
+    """(child, parent) in a ternary tree of 121 nodes, each named by its path from `n`."""
+    names, edges = ["n"], []
+    for _ in range(4):
+        names = [name + letter for name in names for letter in "abc"]
+        edges += [(name, name[:-1]) for name in names]
+    return edges
+
+
+@pytest.fixture(scope="session")
+def taxonomy(parents):
+    return hk.embed_graph(parents, dim=5, method="edges", closure=True, verbose=0)
+
+
+@pytest.fixture(scope="session")
+def blobs():
+    rows, classes = make_blobs(300, 8, centers=4, random_state=0)
+    return rows.astype(np.float32), classes
+
+
+@pytest.fixture(scope="session")
+def digits():
+    return load_digits(return_X_y=True)
+
+
+@pytest.fixture(scope="session")
+def flat_map(blobs):
+    return hk.TSNE(random_state=0).fit(blobs[0])
+
+
+@pytest.fixture(scope="session")
+def disk_map(blobs):
+    return hk.TSNE(geometry="hyperbolic", random_state=0).fit(blobs[0])
+
+
+@pytest.fixture(scope="session")
+def parametric(blobs):
+    return hk.ParametricTSNE(random_state=0).fit(blobs[0])
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Runs Python in a new process, and returns what it printed."""
+
+    def run(*arguments, cwd=Path(__file__).parents[1], **environment):
+        command, environment = [sys.executable, *map(str, arguments)], os.environ | environment
+        done = subprocess.run(
+            command, capture_output=True, text=True, cwd=cwd, env=environment, timeout=240
+        )
+        assert done.returncode == 0, done.stderr[-3000:]
+        return done.stdout
+
+    return run

@@ -1,0 +1,115 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from numpy.testing import assert_array_equal
+
+import hypkeras as hk
+
+
+def test_the_factions_part_and_the_seed_repeats(club, karate):
+    assert hk.evaluation.classification(club.tangent, club.labels)["macro_f1"] > 0.85
+    assert_array_equal(hk.embed_graph(karate, verbose=0).points, club.points)
+
+
+@pytest.mark.parametrize("geometry", ["hyperbolic", "euclidean"])
+@pytest.mark.parametrize(("method", "dim"), [("walks", 8), ("edges", 2), ("paper", 3)])
+def test_a_messy_graph_gives_valid_points(method, dim, geometry):
+    source = nx.MultiDiGraph([("a", "b"), ("a", "b"), ("b", "b"), ("b", 7), (1, 2), (2, 1)])
+    source.add_node(("lone", 1))
+    embedding = hk.embed_graph(source, dim, method, geometry=geometry, epochs=1, verbose=0)
+    assert embedding.nodes == ["a", "b", 7, 1, 2, "('lone', 1)"]
+    assert embedding.direction.shape == (6, dim)
+    assert np.isfinite(embedding.points).all()
+    assert embedding.graph.report["self_loops"] == embedding.graph.report["isolated_nodes"] == 1
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        [(0, 1, 2.0), (1, 2, 3.0)],
+        np.array([[0, 1, 2], [1, 2, 3.0]]),
+        pd.DataFrame({"time": [9, 8], "Target": [1, 2], "Source": [0, 1], "Weight": [2, 3]}),
+        sp.csr_matrix([[0, 2, 0], [2, 0, 3], [0, 3, 0]]),
+        nx.Graph([(0, 1, {"weight": 2}), (1, 2, {"weight": 3})]),
+    ],
+)
+def test_every_kind_of_input_gives_the_same_graph(source):
+    graph = hk.as_graph(source)
+    assert (graph.nodes, graph.directed) == ([0, 1, 2], False)
+    assert_array_equal(graph.adjacency.toarray(), [[0, 2, 0], [2, 0, 3], [0, 3, 0]])
+
+
+def test_weights_decide_the_communities():
+    source = nx.complete_graph(20)
+    nx.set_edge_attributes(
+        source, {e: 50 if sum(e) % 2 == 0 else 1 for e in source.edges}, "weight"
+    )
+    embedding = hk.embed_graph(source, dim=4, verbose=0)
+    assert {node % 2 for node, _ in embedding.nearest(0, 9)} == {0}
+
+
+def test_the_largest_component_keeps_its_labels():
+    edges = [(0, 1), (2, 3), (3, 4)]
+    embedding = hk.embed_graph(edges, largest_component=True, labels=list("vwxyz"), epochs=0)
+    assert (embedding.nodes, list(embedding.labels.texts())) == ([2, 3, 4], list("xyz"))
+
+
+def test_a_hierarchy_is_reconstructed_around_its_root(taxonomy):
+    assert taxonomy.graph.edge_count == 3 + 2 * 9 + 3 * 27 + 4 * 81
+    assert taxonomy.nodes[taxonomy.radius.argmin()] == "n"
+    assert hk.evaluation.reconstruction(taxonomy.points, taxonomy.graph.adjacency)["map"] > 0.95
+
+
+def test_a_deep_tree_stays_finite_and_distinct():
+    edges = [(f"{kind}{depth + 1}", f"s{depth}") for depth in range(300) for kind in "sl"]
+    embedding = hk.embed_graph(edges, 2, "edges", closure=True, verbose=0)
+    assert min(ranking[0][1] for ranking in embedding.nearest(embedding.nodes, 1)) > 0
+
+
+def test_a_misread_hierarchy_is_pointed_out(parents):
+    upside_down, options = [edge[::-1] for edge in parents], {"epochs": 0, "verbose": 0}
+    with pytest.warns(UserWarning, match="read as undirected"):
+        hk.embed_graph(parents, method="edges", **options)
+    with pytest.warns(UserWarning, match="upside down"):
+        hk.embed_graph(upside_down, method="edges", directed=True, **options)
+    righted = hk.embed_graph(upside_down, method="edges", reverse=True, **options)
+    assert righted.nodes[righted.radius.argmin()] == "n"
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        ([], {}, "empty"),
+        (nx.empty_graph(3), {}, "empty"),
+        ([("a", "b", -1)], {}, "'a' to 'b' has weight -1"),
+        ([("a", "b", np.nan)], {}, "weight nan"),
+        ([(1, "1"), (1, 2)], {}, "differ as text"),
+        ([(0, 1)], {"dim": 1}, "`dim`"),
+        ([(0, 1)], {"dim": 10**12}, "not enough memory"),
+        ([(0, 1)], {"method": "nope"}, "`method`"),
+        ([(0, 1), (1, 2), (2, 0)], {"closure": True}, "0 -> 1 -> 2 -> 0"),
+        (nx.karate_club_graph(), {"learning_rate": 1e4}, "diverged"),
+    ],
+)
+def test_bad_input_gets_a_clear_error(source, options, message):
+    with pytest.raises(ValueError, match=message):
+        hk.embed_graph(source, verbose=0, **options)
+
+
+@pytest.mark.parametrize(("name", "least"), [("karate", 0.7), ("polbooks", 0.55)])
+def test_the_paper_is_reproduced(shared, name, least):
+    points = hk.embed_graph(shared.graph(name), method="paper", verbose=0).poincare
+    scores = shared.referee().classification(points, shared.node_labels(name), paper=True)
+    assert scores["macro_f1"] > least
+
+
+def test_training_improves_on_the_start(shared):
+    mammals, scores = shared.graph("mammals"), []
+    for epochs in (0, None):
+        found = hk.embed_graph(mammals, 2, "edges", epochs=epochs, verbose=0)
+        scores.append(
+            shared.referee().reconstruction(found.radius, found.direction, mammals.adjacency)
+        )
+    assert scores[1]["map"] > max(scores[0]["map"], 0.95)

@@ -1,0 +1,79 @@
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from scipy.stats import spearmanr
+from sklearn.manifold import trustworthiness
+
+import hypkeras as hk
+from hypkeras import evaluation, geometry
+
+
+def on_a_line(*places):
+    return geometry.from_tangent(np.column_stack([places, np.zeros(len(places))])).numpy()
+
+
+def test_a_path_laid_along_a_geodesic_is_perfect():
+    links, points = hk.as_graph(nx.path_graph(5)).links(), on_a_line(-4, -2, 0, 2, 4)
+    assert evaluation.reconstruction(points, links) == {"mean_rank": 1, "map": 1}
+    assert evaluation.distortion(points, links) == pytest.approx(0, abs=1e-9)
+    assert evaluation.greedy_routing(points, links, pairs=50) == 1
+    assert evaluation.greedy_routing(points[[0, 3, 2, 1, 4]], links, pairs=50) < 1
+
+
+def test_reconstruction_counts_intruders():
+    adjacency = hk.as_graph([(0, 1), (0, 3), (2, 2)], directed=True).adjacency
+    scores = evaluation.reconstruction(on_a_line(0, 1, 2, 3), adjacency)
+    assert scores == pytest.approx({"mean_rank": 1.5, "map": (1 + 2 / 3) / 2})
+
+
+def test_scores_agree_with_the_referee(shared, club):
+    referee, adjacency = shared.referee(), club.graph.adjacency
+    expected = referee.reconstruction(club.radius, club.direction, adjacency)
+    assert evaluation.reconstruction(club.points, adjacency) == pytest.approx(expected)
+    expected = referee.greedy_routing(club.radius, club.direction, adjacency)
+    assert evaluation.greedy_routing(club.points, adjacency) == pytest.approx(expected, abs=0.04)
+    labels = np.column_stack([club.tangent > 0, club.radius > 0.5, np.arange(34) % 3 == 0])
+    labels[~labels.any(axis=1), 0] = True
+    found = evaluation.classification(club.tangent, labels)
+    for name, value in referee.classification(club.tangent, labels).items():
+        assert found[name] == pytest.approx(value)
+
+
+def test_held_out_edges_are_gone_both_ways_and_non_edges_are_none(karate):
+    graph = hk.as_graph(karate, directed=True)
+    training, held = evaluation.split_edges(graph)
+    assert not training.links()[held[:, 0], held[:, 1]].any()
+    assert training.edge_count == graph.edge_count - 2 * len(held)
+    others = evaluation.non_edges(graph, held, matched=True)
+    assert set(others.ravel()) <= set(held.ravel())
+    assert not graph.adjacency[others[:, 0], others[:, 1]].any()
+
+
+def test_held_out_ancestors_are_never_parents(taxonomy):
+    _, held = evaluation.split_ancestors(taxonomy.graph)
+    assert min(len(taxonomy.nodes[a]) - len(taxonomy.nodes[b]) for a, b in held) == 2
+
+
+def test_the_report_sets_the_flat_baseline_beside_a_hierarchy(taxonomy):
+    table = hk.evaluate(taxonomy, baseline=True)
+    assert list(table) == ["hyperbolic", "euclidean"]
+    assert table.loc["ancestor_auc", "hyperbolic"] > 0.9
+    assert table.loc["map", "hyperbolic"] > table.loc["map", "euclidean"]
+
+
+def test_links_of_a_random_graph_cannot_be_predicted():
+    embedding = hk.embed_graph(nx.gnm_random_graph(400, 2000, seed=0), 16, "edges", verbose=0)
+    scores = hk.evaluate(embedding, tasks=["reconstruction", "links"])["hyperbolic"]
+    assert scores["map"] > 0.5
+    assert scores["link_auc_matched"] < 0.6
+
+
+def test_map_quality_agrees_with_scikit_learn_and_scipy(blobs, flat_map):
+    data, points = blobs[0], flat_map.embedding_
+    quality = evaluation.map_quality(data, points)
+    expected = trustworthiness(data, points, n_neighbors=10)
+    assert quality.overall["trustworthiness"] == pytest.approx(expected, abs=1e-4)
+    a, b = (cdist(space[:1], space)[0] for space in (data, points))
+    assert quality.correlation[0] == pytest.approx(spearmanr(a, b).statistic, abs=1e-4)
+    assert quality.recall[0] == len(set(a.argsort()[1:11]) & set(b.argsort()[1:11])) / 10

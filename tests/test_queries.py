@@ -1,0 +1,98 @@
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import hypkeras as hk
+from hypkeras import geometry
+from hypkeras.search import PointSearch
+
+
+def all_distances(points, kind="hyperbolic"):
+    distances = geometry.distance(points[:, None], points[None], kind).numpy()
+    np.fill_diagonal(distances, np.inf)
+    return distances
+
+
+@pytest.mark.parametrize("kind", ["hyperbolic", "euclidean"])
+@pytest.mark.parametrize(("radius", "spread"), [(0, 1), (28, 1e-11)])
+def test_search_is_exact_even_where_a_matrix_product_is_not(kind, radius, spread):
+    tangent = np.random.default_rng(0).normal(size=(1500, 2)) * [1, spread] + [radius, 0]
+    points = geometry.from_tangent(tangent).numpy()
+    _, distances = PointSearch(points, kind).nearest(np.arange(100), 5)
+    assert_allclose(distances, np.sort(all_distances(points, kind)[:100])[:, :5], rtol=1e-9)
+
+
+def test_nearest_takes_one_name_or_many(club):
+    expected = all_distances(club.points).argsort()[:, :3].tolist()
+    assert [[node for node, _ in one] for one in club.nearest(club.nodes, 3)] == expected
+    (node, distance), *rest = club.nearest(0, k=1000)
+    assert (len(rest), distance) == (32, pytest.approx(club.distance(0, node)))
+
+
+def test_an_unknown_name_gets_suggestions(taxonomy):
+    with pytest.raises(KeyError, match=r"no node 'nabcaa'\. Did you mean .*'nabca'"):
+        taxonomy.nearest("nabcaa")
+
+
+def test_missing_links_are_the_closest_unlinked_pairs(club):
+    distances = np.where(club.graph.adjacency.toarray() > 0, np.inf, all_distances(club.points))
+    assert [node for node, _ in club.missing_links(0, 4)] == distances[0].argsort()[:4].tolist()
+    assert_allclose([d for *_, d in club.missing_links(k=40)], np.sort(distances.ravel())[:80:2])
+
+
+def test_likely_ancestors_are_the_true_ones(taxonomy):
+    assert {node for node, _ in taxonomy.ancestors("nabca", 4)} == {"nabc", "nab", "na", "n"}
+    assert taxonomy.ancestors("n") == []
+
+
+def test_index_vectors_rank_by_distance(club):
+    queries, items = club.index_vectors()
+    assert list(np.argsort(-items @ queries[5])[1:6]) == [node for node, _ in club.nearest(5, 5)]
+
+
+def test_alignment_undoes_an_isometry(club):
+    model = club.model.for_nodes(club.nodes)
+    shifted = geometry.to_tangent(geometry.recentre(club.points, club.points[3])).numpy()
+    model.embedding.table.assign(shifted @ [[0.6, 0.8], [0.8, -0.6]])
+    aligned = replace(club, model=model).aligned_to(club)
+    assert geometry.distance(aligned.points, club.points).numpy().max() < 1e-3
+
+
+def test_coordinates_reach_pandas_networkx_and_gephi(club, tmp_path):
+    assert_array_equal(club.to_frame()[["x", "y"]], club.poincare)
+    assert club.to_networkx().nodes[33]["radius"] == club.radius[33]
+    club.to_gexf(tmp_path / "club.gexf")
+    read = nx.read_gexf(tmp_path / "club.gexf")
+    assert nx.is_isomorphic(read, nx.karate_club_graph())
+    place = read.nodes["33"]["viz"]["position"]
+    assert np.arctan2(place["y"], place["x"]) == pytest.approx(geometry.angle(club.points[33]))
+    with pytest.raises(FileExistsError):
+        club.to_gexf(tmp_path / "club.gexf")
+
+
+def test_new_nodes_join_their_neighbours_and_old_ones_stay(club):
+    grown = club.add_nodes([("new", 4), ("new", 10), ("newer", "new")])
+    assert grown.nodes == [*club.nodes, "new", "newer"]
+    assert_array_equal(grown.points[:34], club.points)
+    assert grown.distance("newer", 4) < grown.distance("newer", 33) / 2
+
+
+def test_a_new_leaf_finds_its_ancestors(taxonomy):
+    grown = taxonomy.add_nodes([("leaf", "nabc")])
+    assert {node for node, _ in grown.ancestors("leaf", 4)} == {"nabc", "nab", "na", "n"}
+
+
+def test_new_nodes_without_a_path_are_named(club):
+    with pytest.raises(ValueError, match=r"no path.*'x', 'y'"):
+        club.add_nodes([("new", 0), ("x", "y")])
+
+
+def test_training_goes_on_from_an_earlier_graph(club):
+    changed = nx.karate_club_graph()
+    changed.remove_node(11)
+    changed.add_edge("new", 0)
+    later = hk.embed_graph(changed, start=club, epochs=1, learning_rate=1e-3, verbose=0)
+    assert 0 < geometry.distance(later.points[:11], club.points[:11]).numpy().max() < 0.1
