@@ -191,7 +191,7 @@ class GraphEmbedding:
     def _cached(self, name: str, compute: Any) -> Any:
         """Derived values last until the model trains again."""
         optimizer = getattr(self.model, "optimizer", None)
-        state = optimizer, None if optimizer is None else int(optimizer.iterations)
+        state = optimizer, None if optimizer is None else int(optimizer.iterations.numpy())
         if self._cache.get("state") != state:
             self._cache = {"state": state}
         if name not in self._cache:

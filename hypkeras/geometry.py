@@ -125,8 +125,8 @@ def recentre(points: tf.Tensor, centre: tf.Tensor, geometry: Geometry = "hyperbo
         return from_tangent(to_tangent(points) - to_tangent(centre))
     (radius, direction), (shift, axis) = split(points), split(centre)
     reach = tf.sinh(radius)
-    bend = 2 * tf.square(tf.sinh(shift / 2)) * _versine(direction, axis)
-    along = tf.sinh(radius - shift) - reach * bend
+    bend = tf.sinh(shift / 2) * (direction - axis)
+    along = tf.sinh(radius - shift) - reach * _dot(bend, bend)
     return _from_spatial(along * axis + reach * (direction - axis))
 
 
@@ -169,7 +169,8 @@ def midpoint(
     # The mean time coordinate less `length`, as a sum of positive terms.
     slack = share * tf.exp(-radius) + reach * _versine(direction, heading)
     slack = tf.reduce_mean(slack, axis=-2, keepdims=True)
-    return tf.squeeze(_join(tf.math.log1p(2 * length / slack) / 2, heading), -2)
+    radius = (tf.math.log(slack + 2 * length) - tf.math.log(slack)) / 2
+    return tf.squeeze(_join(radius, heading), -2)
 
 
 def centre(

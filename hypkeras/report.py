@@ -73,7 +73,8 @@ def _score(
     tasks: Sequence[str],
     verbose: int,
 ) -> dict[str, float]:
-    scores, kind = {}, settings.geometry
+    scores: dict[str, float] = {}
+    kind = settings.geometry
     if "classification" in tasks and labels is not None:
         repeats = 10 if labels.members.shape[0] * len(labels.classes) < 100_000 else 2
         scores |= evaluation.classification(to_tangent(points).numpy(), labels, repeats=repeats)

@@ -53,7 +53,7 @@ class PointSearch(tf.Module):
         found, separations = (tf.reshape(part, [-1, k])[:count] for part in parts)
         return found, separation_to_distance(separations, self.geometry)
 
-    def _block(self, queries: tf.Tensor, skip: tf.Tensor, k: tf.Tensor) -> list[tf.Tensor]:
+    def _block(self, queries: tf.Tensor, skip: tf.Tensor, k: tf.Tensor) -> tuple[tf.Tensor, ...]:
         left = product_factors(queries, self.geometry)[0]
         # Shrinking the leading coordinates by the worst rounding error makes a lower bound.
         shrink = np.ones(left.shape[1])
@@ -66,16 +66,20 @@ class PointSearch(tf.Module):
         ranked = self._rank(queries, skip, tf.reshape(members, [-1, kept * self.group_size]), k)
         proven = (1 + ranked[1][:, -1] <= -best.values[:, -1]) | (kept == self.groups)
         doubtful = tf.where(~proven)
-        scanned = tf.map_fn(
-            lambda one: self._rank(*one, tf.range(self.count)[None], k),  # type: ignore[call-arg]
-            (tf.gather(queries, doubtful), tf.gather(skip, doubtful)),
-            fn_output_signature=_ANSWER,
-            parallel_iterations=1,
-        )
-        return [
-            tf.tensor_scatter_nd_update(first, doubtful, tf.reshape(second, [-1, k]))
-            for first, second in zip(ranked, scanned, strict=True)
-        ]
+
+        def rescanned() -> tuple[tf.Tensor, ...]:
+            scanned = tf.map_fn(
+                lambda one: self._rank(one[0], one[1], tf.range(self.count)[None], k),
+                (tf.gather(queries, doubtful), tf.gather(skip, doubtful)),
+                fn_output_signature=_ANSWER,
+                parallel_iterations=1,
+            )
+            return tuple(
+                tf.tensor_scatter_nd_update(first, doubtful, tf.reshape(second, [-1, k]))
+                for first, second in zip(ranked, scanned, strict=True)
+            )
+
+        return tf.cond(tf.reduce_all(proven), lambda: ranked, rescanned)
 
     def _rank(
         self, queries: tf.Tensor, skip: tf.Tensor, candidates: tf.Tensor, k: tf.Tensor

@@ -12,14 +12,15 @@ import numba
 from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
+CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 # Plain loops that release the interpreter compile in a fraction of the time that numba's own
 # parallel ones take, and bring no second thread pool to fight with TensorFlow's.
-kernel = partial(numba.njit, cache=True, nogil=True, fastmath=True, error_model="numpy")
+kernel: Any = partial(numba.njit, cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 def run_all(tasks: Iterable[Callable[[], Result]], threads: int | None = None) -> list[Result]:
-    """Run the tasks on `threads` threads, this one included; by default on numba's number."""
+    """Run the tasks on `threads` threads, this one included; by default on `CORES`."""
     waiting = list(enumerate(tasks))[::-1]
     results: list[Any] = [None] * len(waiting)
 
@@ -34,7 +35,7 @@ def run_all(tasks: Iterable[Callable[[], Result]], threads: int | None = None) -
         finally:
             waiting.clear()  # after an error or Ctrl-C, the others stop too
 
-    count = min(threads or numba.config.NUMBA_NUM_THREADS, len(waiting))
+    count = min(threads or CORES, len(waiting))
     helpers = [_pool().submit(work) for _ in range(count - 1)]
     work()
     for helper in helpers:

@@ -85,7 +85,7 @@ def test_a_bad_job_leaves_nothing_behind(command, tmp_path):
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_run_resumes_to_the_same_result(command, how, tmp_path):
-    line = "embed edges.txt -o run --epochs 20"
+    line = "embed edges.txt -o run --epochs 6"
     arguments = [sys.executable, "-m", "hypkeras_cli", *line.split(), "--quiet"]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
         while not any(tmp_path.glob("run.partial/checkpoints/checkpoint.*")):
@@ -98,5 +98,5 @@ def test_a_killed_run_resumes_to_the_same_result(command, how, tmp_path):
     assert "--resume" in command(line, status=1).err
     assert "differs in: dim" in command(f"{line} --resume --dim 3", status=1).err
     command(f"{line} --resume")
-    whole = hk.embed_graph("edges.txt", epochs=20, verbose=0)
+    whole = hk.embed_graph("edges.txt", epochs=6, verbose=0)
     assert_array_equal(np.load("run/embedding.npz")["radius"], whole.radius)

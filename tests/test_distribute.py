@@ -13,14 +13,17 @@ import hypkeras as hk
 def alone(karate, blobs):
     results = {"parametric": hk.ParametricTSNE(epochs=2, random_state=0).fit_transform(blobs[0])}
     for method in ("walks", "edges", "paper"):
-        results[method] = hk.embed_graph(karate, 4, method, epochs=1, verbose=0).tangent
+        results[method] = hk.embed_graph(
+            karate, 4, method, epochs=1, learning_rate=0.1, verbose=0
+        ).tangent
     return results
 
 
 def assert_trains_as_one_does(results, alone):
     assert results["replicas"] == 2
     for name, points in alone.items():
-        assert np.corrcoef(pdist(points), pdist(results[name]["points"]))[0, 1] > 0.97, name
+        agreement = np.corrcoef(pdist(points), pdist(results[name]["points"]))[0, 1]
+        assert agreement > 0.97, name
 
 
 def free_address():

@@ -45,9 +45,16 @@ def test_sampled_divergence_is_attraction_plus_the_log_normaliser():
     assert_allclose(losses.SampledKLDivergence()(positions, positions), expected, rtol=1e-5)
 
 
+def test_distance_correlation_is_pearsons_in_a_spread_map():
+    given, noise = np.random.default_rng(0).random((2, 9, 4))
+    expected = 1 - np.corrcoef(given.ravel(), (given + noise).ravel())[0, 1]
+    assert_allclose(losses.DistanceCorrelation()(given, 1e4 * (given + noise)), expected, rtol=1e-4)
+
+
 @pytest.mark.parametrize(
     "loss",
     [
+        losses.DistanceCorrelation(),
         losses.KLDivergence(conditional=True),
         losses.RankingLoss(),
         losses.SampledKLDivergence(0.5, "hyperbolic", 0.1, 2.0),

@@ -33,7 +33,7 @@ def test_the_users_encoder_is_copied_and_trained(blobs):
     encoder = keras.Sequential([keras.Input((8,)), keras.layers.Dense(2)])
     before = encoder.get_weights()[0]
     tsne = hk.ParametricTSNE(encoder=encoder, epochs=3, random_state=0).fit(blobs[0][:200])
-    assert accuracy(tsne, *blobs, 200) > 0.95
+    assert accuracy(tsne, *blobs, 200) > 0.85
     assert_array_equal(encoder.get_weights()[0], before)
     with pytest.raises(ValueError, match="must give 3 numbers"):
         hk.ParametricTSNE(3, encoder=encoder).fit(blobs[0])

@@ -1,4 +1,5 @@
 import csv
+import itertools
 import json
 import shutil
 
@@ -16,7 +17,7 @@ NAMES = ["007", "1e3", "NA", "Zoë", 10**20, -5, "=1+1", "@sum", 'a,"b"\nc', "$x
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    edges, folder = list(zip(NAMES, NAMES[1:], strict=False)), tmp_path_factory.mktemp("a") / "run"
+    edges, folder = list(itertools.pairwise(NAMES)), tmp_path_factory.mktemp("a") / "run"
     embedding = hk.embed_graph(edges, labels=["-x", "y"] * 5, epochs=0, verbose=0)
     embedding.save(folder)
     return embedding, folder

@@ -20,7 +20,9 @@ else:
 results = {"replicas": strategy.num_replicas_in_sync}
 with strategy.scope():
     for method in ("walks", "edges", "paper"):
-        found = hk.embed_graph(nx.karate_club_graph(), 4, method, epochs=1, verbose=0)
+        found = hk.embed_graph(
+            nx.karate_club_graph(), 4, method, epochs=1, learning_rate=0.1, verbose=0
+        )
         results[method] = {"points": found.tangent, "loss": found.history[-1]["loss"]}
     rows = make_blobs(300, 8, centers=4, random_state=0)[0]
     tsne = hk.ParametricTSNE(epochs=2, random_state=0).fit(rows)

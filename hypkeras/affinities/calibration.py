@@ -44,8 +44,6 @@ def calibrate(squared: tf.Tensor, perplexity: float) -> tf.Tensor:
         return tf.where(unsettled, better, guess), low, high, tf.reduce_any(unsettled)
 
     start = zero + 2, zero - 10, zero + 80, tf.constant(True)
-    guess = tf.while_loop(lambda *state: state[3], improve, start, maximum_iterations=_MOST_ROUNDS)[
-        0
-    ]
-    weights = weigh(guess)[0]
+    end = tf.while_loop(lambda *state: state[3], improve, start, maximum_iterations=_MOST_ROUNDS)
+    weights = weigh(end[0])[0]
     return weights / tf.reduce_sum(weights, 1, keepdims=True)

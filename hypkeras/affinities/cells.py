@@ -74,7 +74,7 @@ def search(
             slice(*first[cell : cell + 2]), candidates if len(candidates) > k else np.arange(count)
         )
 
-    run_all([partial(fill_cell, cell) for cell in np.flatnonzero(sizes)], threads)
+    run_all([partial(fill_cell, cell) for cell in np.flatnonzero(sizes).tolist()], threads)
     return order, rows, distances
 
 

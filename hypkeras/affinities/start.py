@@ -11,6 +11,7 @@ from sklearn.decomposition import PCA
 from hypkeras.affinities.inputs import Distance
 from hypkeras.affinities.neighbours import is_searched_densely
 from hypkeras.affinities.probabilities import Affinities
+from hypkeras.affinities.space import is_neighbour_graph
 from hypkeras.graphs.spectral import slow_modes
 from hypkeras.threads import pieces, single_threaded_blas
 
@@ -22,7 +23,7 @@ def start(data: Any, distance: Distance, found: Affinities, dim: int, seed: int)
     """A small copy of the principal components, or of a neighbour graph's slowest modes."""
     random = np.random.default_rng(seed)
     with single_threaded_blas():
-        if distance.metric == "precomputed" and sp.issparse(data):
+        if is_neighbour_graph(data, distance):
             links = found.joint * np.float32(30 * data.shape[0])
             axes = slow_modes(links, dim + 4, 10, random)[:, ::-1][:, :dim]
         elif distance.metric == "precomputed":  # distances to landmarks serve as coordinates

@@ -49,7 +49,7 @@ class EmbeddingBoard(keras.callbacks.Callback):
                 self._labels = as_labels(self.labels, count, index).take(self._rows)
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
-        self._rate = float(self.model.optimizer.learning_rate)
+        self._rate = float(self.model.optimizer.learning_rate.numpy())
         if self._drawn < 0:
             self._step = epoch
             self._draw()
@@ -90,7 +90,8 @@ class EmbeddingBoard(keras.callbacks.Callback):
     def _draw(self) -> None:
         if self._table is None or self._drawn == self._step:
             return
-        began, geometry = time.monotonic(), getattr(self._table, "geometry", "euclidean")
+        began = time.monotonic()
+        geometry: Any = getattr(self._table, "geometry", "euclidean")
         vectors = flatten(self._vectors(), keep_length=geometry == "hyperbolic")
         figure = draw(Scene(vectors, geometry, labels=self._labels), title=f"epoch {self._step}")
         with self._writer.as_default(self._step):

@@ -37,8 +37,8 @@ def edge_blocks(
         visits: Anchors in an epoch, for each node that has an edge to follow.
         order: All the rows, with similar nodes side by side. Blocks are then drawn from short
             stretches of it, so that anchors share neighbours and negatives are hard ones.
-            Without it anchors are drawn by degree and negatives
-            evenly, which predicts unseen edges better.
+            Without it anchors are drawn by degree and negatives evenly, which predicts unseen
+            edges better.
         fixed: Repeat the same blocks each epoch, as validation data should.
     """
     check_count("candidates", candidates, least=2 * check_count("anchors", anchors))
@@ -80,10 +80,9 @@ def edge_blocks(
             labels = np.zeros((*own.shape, candidates), np.float32)
             draws, linked = random.integers(1 << 30, size=own.shape), candidates // 2
             fill_blocks(first, heads, weights, own, draws, others, linked, slots, chosen, labels)
-            own, chosen, labels = (
-                x.reshape(-1, batch_size, *x.shape[1:]) for x in (own, chosen, labels)
-            )
-            yield (own.astype(np.int32), chosen), labels
+            parts = own.astype(np.int32), chosen, labels
+            batched = [part.reshape(-1, batch_size, *part.shape[1:]) for part in parts]
+            yield (batched[0], batched[1]), batched[2]
 
     labels = tf.TensorSpec((batch_size, anchors, candidates), tf.float32)
     batch = (ids(batch_size, anchors), ids(batch_size, candidates)), labels

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import tensorflow as tf
 
-from hypkeras.affinities import Affinities
+from hypkeras.affinities import Affinities, Landmarks
 from hypkeras.checks import check_count, check_memory
 
 MOST_EXACT_ROWS = 20_000
@@ -13,7 +13,11 @@ _BYTES_PER_EXACT_PAIR = 48
 
 
 def map_steps(
-    affinities: Affinities, steps: int = 25, exact: bool = False, conditional: bool = False
+    affinities: Affinities,
+    steps: int = 25,
+    exact: bool = False,
+    conditional: bool = False,
+    landmarks: Landmarks | None = None,
 ) -> tf.data.Dataset:
     """An epoch of `steps` batches `(ids, P)`, which share one copy of `P`.
 
@@ -21,13 +25,15 @@ def map_steps(
         exact: Give `P` as a dense matrix, for the exact loss. Otherwise it is a dictionary of
             CSR arrays, for the fast forces, whose `measure` is true on the last step only.
         conditional: Give `p_{j|i}`, for SNE, in place of the joint probabilities.
+        landmarks: Added to each batch, for a model with a `global_weight`.
     """
     check_count("steps", steps)
     ids = affinities.order.astype(np.int32)
     matrix = affinities.packed if conditional else affinities.packed_joint
+    extra = () if landmarks is None else (tf.nest.map_structure(tf.constant, landmarks),)
     if exact or conditional:
         check_exact_size(len(ids))
-        return tf.data.Dataset.from_tensors((ids, matrix.toarray())).repeat(steps)
+        return tf.data.Dataset.from_tensors((ids, matrix.toarray(), *extra)).repeat(steps)
     arrays = {
         "offsets": tf.constant(matrix.indptr.astype(np.int64)),
         "columns": tf.constant(matrix.indices.astype(np.int32, copy=False)),
@@ -36,7 +42,8 @@ def map_steps(
     }
     # Working out the loss takes half as long as a step, and is only needed for the logs.
     quiet, measured = (
-        tf.data.Dataset.from_tensors((ids, {**arrays, "measure": flag})) for flag in (False, True)
+        tf.data.Dataset.from_tensors((ids, {**arrays, "measure": flag}, *extra))
+        for flag in (False, True)
     )
     return quiet.repeat(steps - 1).concatenate(measured)
 

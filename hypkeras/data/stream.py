@@ -23,11 +23,11 @@ def stream(
     `chunks` yields one epoch, many batches at a time, so that Python is seldom called. The
     randomness of a pass depends only on `seed` and its number, which lets a run resume.
     """
-    entropy = np.random.SeedSequence(seed).entropy
+    entropy: Any = np.random.SeedSequence(seed).entropy
     epochs = itertools.repeat(0) if fixed else itertools.count(first_epoch)
 
     def epoch() -> Iterator[Any]:
-        yield from chunks(np.random.default_rng([next(epochs), entropy]))  # type: ignore[list-item]
+        yield from chunks(np.random.default_rng([next(epochs), entropy]))
 
     chunk = tf.nest.map_structure(lambda one: tf.TensorSpec([None, *one.shape], one.dtype), batch)
     dataset = tf.data.Dataset.from_generator(epoch, output_signature=chunk).prefetch(1).unbatch()

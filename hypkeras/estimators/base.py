@@ -44,6 +44,7 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     model_: keras.Model
     history_: History
     _positions: np.ndarray
+    _cache: dict[str, Any]
     _names: Sequence[Any] | None = None
     _labels: Any = None
 
@@ -58,7 +59,7 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _keep(self, positions: np.ndarray) -> None:
-        self._positions = positions
+        self._positions, self._cache = positions, {}
         self.embedding_ = to_output(positions, self.geometry).numpy()
 
     def recentred(self, row: int) -> np.ndarray:

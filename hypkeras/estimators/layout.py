@@ -14,7 +14,8 @@ def flat_layout(scene: Scene) -> tuple[np.ndarray, str]:
     count, dim = scene.tangent.shape
     hyperbolic = scene.geometry == "hyperbolic"
     estimator = TSNE(
-        perplexity=float(np.clip((count - 1) / 4, 1, 30)),
+        perplexity=float(np.clip((count - 1) / 4, 1, 20)),
+        max_iter=250,
         metric="tangent" if hyperbolic else "euclidean",
         geometry=scene.geometry,
         random_state=0,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -32,13 +33,14 @@ class Schedule:
     def exaggerations(self) -> Phases:
         return Phases([self.steps / 6, self.steps / 3], [self.exaggeration, 1])
 
-    def optimizer(self, width: float) -> GainsMomentum:
+    def optimizer(self, width: float, curved: bool) -> GainsMomentum:
         """Rates and steps are in units of the kernel's `width`."""
-        rates = self.rate * width**2
+        rates: Any = self.rate * width**2
         if not self.rate_is_given:
-            shares = np.array([0.5 / self.exaggeration, 1, 1, 0.1])
-            rates = Phases(self.steps * np.array([1 / 6, 1 / 3, 3 / 4, 1]), rates * shares)  # type: ignore[assignment, arg-type]
-        return GainsMomentum(rates, longest_step=5 * width)
+            steps = [self.steps * share for share in (1 / 6, 1 / 3, 3 / 4, 1)]
+            rates = Phases(steps, [rates * share for share in (0.5 / self.exaggeration, 1, 1, 0.1)])
+        # In curved space an overshoot always lands further out, so long steps feed on themselves.
+        return GainsMomentum(rates, longest_step=min(5 * width, 0.3) if curved else 5 * width)
 
 
 def default_steps(count: int) -> int:

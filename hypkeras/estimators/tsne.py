@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import keras
-import numba
 import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hypkeras import geometry
-from hypkeras.affinities import Affinities, Distance, affinities
+from hypkeras.affinities import Affinities, Distance, affinities, landmarks
 from hypkeras.affinities.neighbours import from_distances, general_search, is_searched_densely
 from hypkeras.affinities.probabilities import check_perplexities
+from hypkeras.affinities.space import is_neighbour_graph
 from hypkeras.affinities.start import start
 from hypkeras.callbacks import StopWhenSettled
 from hypkeras.checks import check_choice, check_count, check_positive
@@ -27,7 +27,7 @@ from hypkeras.forces.gradient import MOST_DIMENSIONS
 from hypkeras.losses import KLDivergence
 from hypkeras.models import TSNEModel
 from hypkeras.placement import NEIGHBOURS, place, to_output
-from hypkeras.threads import pieces
+from hypkeras.threads import CORES, pieces
 
 
 class TSNE(MapEstimator):
@@ -41,6 +41,8 @@ class TSNE(MapEstimator):
         geometry: `"hyperbolic"` maps into the Poincaré ball.
         curvature: For `metric="poincare"`, the input's ball has curvature `-curvature`.
         width: The kernel's width in a hyperbolic map. Wider spreads it further towards the rim.
+        global_weight: How much far distances count beside the KL divergence. By default 0 in a
+            flat map, and in the ball 2, or 6 if the input is hyperbolic too.
     """
 
     def __init__(
@@ -66,6 +68,7 @@ class TSNE(MapEstimator):
         geometry: geometry.Geometry = "euclidean",
         curvature: float = 1.0,
         width: float | None = None,
+        global_weight: float | None = None,
     ) -> None:
         self.n_components = n_components
         self.perplexity = perplexity
@@ -87,6 +90,7 @@ class TSNE(MapEstimator):
         self.geometry = geometry
         self.curvature = curvature
         self.width = width
+        self.global_weight = global_weight
 
     def fit(
         self,
@@ -106,7 +110,7 @@ class TSNE(MapEstimator):
         """
         data, distance = self._read(X, reset=True)
         self.train(data, distance, log_dir, checkpoint_dir, callbacks, y)
-        self._service = self._names = self._labels = self._rows = None
+        self._names = self._labels = self._rows = None
         if distance.metric == "precomputed":
             self.model_.remember(np.empty((data.shape[0], 0)), distance)
         elif is_searched_densely(data, distance):
@@ -129,10 +133,11 @@ class TSNE(MapEstimator):
         exact = self._check_parameters(count)
         schedule, every = self._schedule(count), count - 1 if self.method == "exact" else None
         found = affinities(data, self.perplexity, distance, every, seed, self._threads())
-        model = self._build(count, schedule, seed)
+        model = self._build(count, schedule, seed, self._global_weight(data, distance))
+        far = landmarks(data, distance, seed) if model.global_weight else None
         if not (isinstance(self.init, str) and self.init == "random"):
             model.embedding.table.assign(self._start(model, data, distance, found, seed))
-        steps = map_steps(found, schedule.steps_per_epoch, exact, self.variant == "sne")
+        steps = map_steps(found, schedule.steps_per_epoch, exact, self.variant == "sne", far)
         stop = StopWhenSettled(
             schedule.exaggeration_ends, self.n_iter_without_progress, self.min_grad_norm
         )
@@ -159,7 +164,7 @@ class TSNE(MapEstimator):
                 raise ValueError("A run keeps no very wide sparse rows or custom metric to search.")
             rows, lengths = general_search(self._rows, data, k, distance, self._threads())
         else:
-            service = self._service = getattr(self, "_service", None) or self.model_.service()
+            service = self._cache["service"] = self._cache.get("service") or self.model_.service()
             blocks = (distance.dense(data[some]) for some in pieces(data.shape[0], 1 << 13))
             return np.vstack([service.transform_float64(x.astype(float))["points"] for x in blocks])
         width = self.model_.embedding.kernel.width
@@ -219,7 +224,16 @@ class TSNE(MapEstimator):
             given,
         )
 
-    def _build(self, count: int, schedule: Schedule, seed: int) -> TSNEModel:
+    def _global_weight(self, data: Any, distance: Distance) -> float:
+        if self.global_weight is not None:
+            return self.global_weight and check_positive("global_weight", self.global_weight)
+        suited = (self.geometry, self.variant) == ("hyperbolic", "tsne")
+        if not suited or is_neighbour_graph(data, distance):
+            return 0.0
+        # More would tear a flat data set's lineages, but a ball can hold a ball's distances.
+        return 6.0 if distance.metric in ("poincare", "tangent") else 2.0
+
+    def _build(self, count: int, schedule: Schedule, seed: int, weight: float) -> TSNEModel:
         width = default_width(count) if self.geometry == "hyperbolic" else 1.0
         width = width if self.width is None else self.width
         model = TSNEModel(
@@ -232,10 +246,15 @@ class TSNE(MapEstimator):
             float(self.angle),
             grid=self.method == "auto",
             seed=seed,
+            global_weight=weight,
         )
         model.threads = self._threads()
         loss = KLDivergence(conditional=self.variant == "sne")
-        model.compile(schedule.optimizer(width), loss, steps_per_execution=schedule.steps_per_epoch)
+        model.compile(
+            schedule.optimizer(width, self.geometry == "hyperbolic"),
+            loss,
+            steps_per_execution=schedule.steps_per_epoch,
+        )
         return model
 
     def _start(
@@ -254,15 +273,16 @@ class TSNE(MapEstimator):
         return Distance("poincare").coordinates(given)
 
     def _threads(self) -> int:
-        cores = numba.config.NUMBA_NUM_THREADS
+        cores = CORES
         if self.n_jobs == 0:
             raise ValueError("`n_jobs` must be positive, or negative to count back from all cores.")
         jobs = -1 if self.n_jobs is None else self.n_jobs
         return jobs if jobs > 0 else max(1, cores + 1 + jobs)
 
     def __getstate__(self) -> dict[str, Any]:
-        # The service is only a cache, and TensorFlow's functions cannot be pickled.
-        return {name: one for name, one in super().__getstate__().items() if name != "_service"}
+        # TensorFlow's functions cannot be pickled.
+        state = super().__getstate__()
+        return {**state, "_cache": {}} if "_cache" in state else state
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

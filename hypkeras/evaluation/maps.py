@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from scipy.stats import rankdata
-from sklearn.metrics import pairwise_distances
 
 from hypkeras import geometry
-from hypkeras.affinities import Distance, find_neighbours
+from hypkeras.affinities import Distance
+from hypkeras.affinities.space import Space
 from hypkeras.checks import check_count
 from hypkeras.threads import pieces
 
@@ -59,8 +59,8 @@ def map_quality(
             f"The map needs a point for each row, and more than 2k rows. Received {len(points):,} "
             f"points, {count:,} rows and k = {k}."
         )
-    source = _Space(data, metric if isinstance(metric, Distance) else Distance(metric))
-    target = _Space(points, Distance("poincare" if geometry == "hyperbolic" else "euclidean"))
+    source = Space(data, metric if isinstance(metric, Distance) else Distance(metric))
+    target = Space(points, Distance("poincare" if geometry == "hyperbolic" else "euclidean"))
     true, shown = source.neighbours(k), target.neighbours(k)
     both = np.sort(np.hstack([true, shown]))
     recall = (np.diff(both) == 0).sum(axis=1) / k
@@ -82,29 +82,3 @@ def map_quality(
         spread = np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
         correlation[some] = (a * b).sum(axis=1) / np.maximum(spread, 1e-30)
     return MapQuality(recall, trust, correlation)
-
-
-class _Space:
-    def __init__(self, data: Any, distance: Distance) -> None:
-        distance.check(data)
-        if distance.metric == "precomputed" and sp.issparse(data):
-            raise ValueError("Judging a map needs all the distances, not a neighbour graph.")
-        self.data, self.distance, self.factors = data, distance, None
-        if distance.metric in ("poincare", "tangent"):
-            points = geometry.from_tangent(distance.coordinates(data))
-            self.factors = [factor.numpy() for factor in geometry.product_factors(points)]
-        elif distance.metric == "euclidean" and not sp.issparse(data):
-            self.data = data - np.median(data[:1000], axis=0).astype(float)
-
-    def neighbours(self, k: int) -> np.ndarray:
-        found = find_neighbours(self.data, k, self.distance)
-        return found.order[found.rows[np.argsort(found.order)]]
-
-    def between(self, rows: Any, others: Any) -> np.ndarray:
-        """Values in the same order as the distances."""
-        if self.factors is not None:
-            return self.factors[0][rows] @ self.factors[1][others].T
-        if self.distance.metric == "precomputed":
-            return self.data[rows][:, others].astype(float)
-        metric, parameters = self.distance.metric, self.distance.parameters
-        return pairwise_distances(self.data[rows], self.data[others], metric, **parameters)

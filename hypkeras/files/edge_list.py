@@ -93,8 +93,10 @@ def _check_widths(layout: Layout) -> None:
         wrong, usual = body.widths > len(layout.titles), len(layout.titles)
     else:
         usual = int(body.widths[0])
-        wrong = (body.widths != usual) & ~body.matches(2, r"\{.*") if np.ptp(body.widths) else None
-    if wrong is not None and wrong.any():
+        wrong = body.widths != usual
+        if wrong.any():
+            wrong &= ~body.matches(2, r"\{.*")
+    if wrong.any():
         raise body.error(
             wrong.argmax(),
             f"it has {body.widths[wrong.argmax()]} cells where {usual} were expected. Quote names "

@@ -48,7 +48,9 @@ def read_gexf(path: Path, options: EdgeOptions) -> Graph:
 def read_pajek(path: Path, options: EdgeOptions) -> Graph:
     """Read section by section: networkx takes a second section's heading for an edge."""
     parts = re.split(r"(?im)^[ \t]*\*(\w+)(.*)$", re.sub(r"(?m)^[ \t]*%.*", "", read_text(path)))
-    parsed, arcs, edges = nx.MultiDiGraph(), [], []
+    parsed = nx.MultiDiGraph()
+    arcs: list[tuple] = []
+    edges: list[tuple] = []
     for title, rest, lines in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         title = title.lower()
         rows = [row for line in lines.splitlines() if (row := re.findall(r'"[^"]*"|\S+', line))]

@@ -39,7 +39,7 @@ def find_layout(
     body = rows[~is_comment]
     if len(body) == 0:
         raise ValueError("It is empty, apart from any comments.")
-    above = [rows.row(index) for index in range(min(is_comment.argmin(), 100))]
+    above = [rows.row(index) for index in range(min(int(is_comment.argmin()), 100))]
     banner = "\n".join(" ".join(row) for row in above)
     if header is False:
         return Layout(body, None, banner)

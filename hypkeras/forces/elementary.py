@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from hypkeras.threads import kernel
 
-single = np.float32
+single: Any = np.float32
 
 
 @kernel(forceinline=True)
@@ -20,7 +22,7 @@ def log(x: float) -> float:
     series = single(2) + square * (
         single(2 / 3) + square * (single(2 / 5) + square * single(2 / 7))
     )
-    return single(exponent) * single(0.6931471805599453) + ratio * series  # type: ignore[return-value]
+    return single(exponent) * single(0.6931471805599453) + ratio * series
 
 
 @kernel(forceinline=True)
@@ -31,4 +33,4 @@ def power(x: float, exponent: float) -> float:
     rest = (binary - single(whole)) * single(0.6931471805599453)
     series = single(1 / 6) + rest * (single(1 / 24) + rest * single(1 / 120))
     series = single(1) + rest * (single(1) + rest * (single(0.5) + rest * series))
-    return series * np.int32((whole + 127) << 23).view(np.float32)  # type: ignore[return-value]
+    return series * np.int32((whole + 127) << 23).view(np.float32)

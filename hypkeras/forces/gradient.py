@@ -66,7 +66,7 @@ class Forces:
             return np.full_like(points, np.nan), np.nan
         width = 4 if self.curved or dim > 2 else 2
         columns = [*range(dim), *[3] * self.curved]
-        padded = np.require(points, np.float32, "CW")
+        padded = np.require(points, np.float32, ["C", "W"])
         if len(columns) != width:
             padded = np.zeros((count, width), np.float32)
             padded[:, columns] = points

@@ -26,7 +26,7 @@ def from_names(
         raise ValueError(f"Edge {rows.argmin() % len(sources)} lacks a source or a target.")
     if ends.dtype.kind == "f" and (names % 1 == 0).all():  # as in an array with weights
         names = names.astype(np.int64)
-    return Graph.from_rows(names, *np.split(rows, 2), weights, directed)
+    return Graph.from_rows(names, rows[: len(sources)], rows[len(sources) :], weights, directed)
 
 
 def from_edges(

@@ -24,7 +24,7 @@ def as_names(nodes: Iterable[Hashable]) -> list[Name]:
     """Strings and integers keep their type; any other name becomes its `str`."""
     if isinstance(nodes, np.ndarray | pd.Index | pd.Series):
         nodes = nodes.tolist()
-    names = [node if type(node) in (str, int) else _plain(node) for node in nodes]
+    names: list = [node if type(node) in (str, int) else _plain(node) for node in nodes]
     texts = pd.Index(names if len(set(map(type, names))) == 1 else map(str, names), dtype=object)
     if texts.has_duplicates:
         clash = str(texts[texts.duplicated()][0])

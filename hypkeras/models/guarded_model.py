@@ -43,6 +43,11 @@ class GuardedModel(keras.Model):
             defaults |= {"jit_compile": False, "steps_per_execution": 1}
         super().compile(**{**defaults, **given})
 
+    def compile_from_config(self, config: dict[str, Any]) -> None:
+        # Keras skips this step for a model with a `compile` of its own.
+        self.compile(**keras.saving.deserialize_keras_object(config))
+        self.optimizer.build(self.trainable_variables)
+
     def compute_metrics(self, *args: Any, **kwargs: Any) -> dict[str, tf.Tensor]:
         logs = super().compute_metrics(*args, **kwargs)
         # Across workers Keras averages logs along their first axis, which a scalar lacks.

@@ -11,9 +11,9 @@ from hypkeras.affinities import Distance
 from hypkeras.affinities.inputs import FAST_METRICS
 from hypkeras.checks import check_choice
 from hypkeras.forces.gradient import MOST_DIMENSIONS, Forces
-from hypkeras.geometry import Geometry
+from hypkeras.geometry import Geometry, from_tangent, product_factors
 from hypkeras.layers import TSNEEmbedding
-from hypkeras.losses import KLDivergence
+from hypkeras.losses import DistanceCorrelation, KLDivergence
 from hypkeras.models.guarded_model import GuardedModel
 from hypkeras.models.map_service import MapService
 from hypkeras.optimizers import GainsMomentum
@@ -44,6 +44,8 @@ class TSNEModel(GuardedModel):
         exaggeration: What attraction is multiplied by: a number, or a schedule over the steps.
         angle: The accuracy of the tree's repulsion; smaller is finer and slower.
         grid: Whether repulsion may use the grid where that is cheaper than the tree.
+        global_weight: The weight of `losses.DistanceCorrelation`, which keeps far distances in
+            order. It needs batches with landmarks.
     """
 
     def __init__(
@@ -57,6 +59,7 @@ class TSNEModel(GuardedModel):
         angle: float = 0.7,
         grid: bool = True,
         seed: int | None = None,
+        global_weight: float = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -64,6 +67,7 @@ class TSNEModel(GuardedModel):
             count, dim, tail, geometry, width, seed, dtype=self.dtype, name="embedding"
         )
         self.exaggeration, self.angle, self.grid = exaggeration, angle, grid
+        self.global_weight = global_weight
         self.threads: int | None = None
         self.memory = _Memory(name="memory")
         self.distance: Distance | None = None
@@ -113,13 +117,19 @@ class TSNEModel(GuardedModel):
     def train_step(self, data: Any) -> dict[str, tf.Tensor]:
         table, factor = self.embedding.table, self.exaggeration
         factor = factor(self.optimizer.iterations) if callable(factor) else factor
-        gradient, loss = self.gradient(*data, tf.cast(factor, table.dtype))
+        gradient, loss = self.gradient(data[0], data[1], tf.cast(factor, table.dtype))
+        if self.global_weight:
+            if len(data) < 3:
+                raise ValueError("A `global_weight` needs `map_steps(..., landmarks=...)`.")
+            group = self.optimizer.iterations % data[2].rows.shape[0]
+            landmarks = (tf.gather(part, group) for part in data[2])
+            gradient += self._fused(self._global_gradient)(table.value, *landmarks)
         self.optimizer.build([table])
         self._fused(lambda gradient: self.optimizer.apply([gradient], [table]))(gradient)
         return {"loss": loss, "gradient_norm": tf.norm(gradient)}
 
     def test_step(self, data: Any) -> dict[str, tf.Tensor]:
-        ids, affinities = data
+        ids, affinities = data[:2]
         if isinstance(affinities, dict):
             affinities = {**affinities, "measure": True}
         return {"loss": self.gradient(ids, affinities)[1]}
@@ -132,7 +142,7 @@ class TSNEModel(GuardedModel):
         if not isinstance(affinities, dict):
             with tf.GradientTape() as tape:
                 affinities, similarities = tf.cast(affinities, table.dtype), self(ids)
-                loss = self.compute_loss(ids, affinities, similarities)
+                loss = tf.cast(self.compute_loss(ids, affinities, similarities), table.dtype)
                 objective = loss - (exaggeration - 1) * tf.reduce_sum(affinities * similarities)
             return tf.convert_to_tensor(tape.gradient(objective, table)), loss
         if table.shape[1] > MOST_DIMENSIONS or kernel.tail == math.inf:
@@ -149,9 +159,24 @@ class TSNEModel(GuardedModel):
         gradient = tape.gradient(coordinates, positions, tf.ensure_shape(slope, coordinates.shape))
         return gradient, tf.reshape(cost - affinities["entropy"], [])
 
+    def _global_gradient(self, table: tf.Tensor, rows: tf.Tensor, ranks: tf.Tensor) -> tf.Tensor:
+        kernel, positions = self.embedding.kernel, tf.convert_to_tensor(table)
+        # Landmarks are held still, or each would bear the pull of every other point.
+        right = product_factors(from_tangent(tf.gather(positions, rows)), kernel.geometry)[1]
+        with tf.GradientTape() as tape:
+            tape.watch(positions)
+            left = product_factors(from_tangent(positions), kernel.geometry)[0]
+            products = tf.maximum(tf.matmul(left, right, transpose_b=True), 1.001)
+            # Far apart, log cosh d is d less a constant, and much cheaper.
+            distances = tf.math.log(products) if kernel.curved else tf.sqrt(2 * products)
+            loss = DistanceCorrelation(dtype=self.dtype)(ranks, distances / kernel.width)
+        return self.global_weight * tape.gradient(loss, positions)
+
     def _forces(self, *tensors: tf.Tensor) -> tuple[np.ndarray, np.float64]:
         # `numpy()` would copy the affinities at every step.
-        coordinates, ids, exaggeration, *sparse, measure = map(np.asarray, map(memoryview, tensors))
+        coordinates, ids, exaggeration, *sparse, measure = (
+            np.asarray(memoryview(x)) for x in tensors
+        )
         if len(ids) != len(coordinates):
             raise ValueError(
                 f"Received affinities of {len(ids)} rows for a map of {len(coordinates)}."
@@ -169,6 +194,7 @@ class TSNEModel(GuardedModel):
         layer = self.embedding.get_config()
         config = {name: layer[name] for name in ("dim", "tail", "geometry", "width", "seed")}
         config |= {"count": layer["input_dim"], "angle": self.angle, "grid": self.grid}
+        config["global_weight"] = self.global_weight
         config["exaggeration"] = keras.saving.serialize_keras_object(self.exaggeration)
         if self.distance is not None:
             rows = {"shape": list(self.memory.rows.shape), "dtype": self.memory.rows.dtype}

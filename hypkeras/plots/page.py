@@ -57,4 +57,4 @@ def _render(scene: Scene) -> str:
 
 
 def _packed(array: np.ndarray, dtype: str) -> str:
-    return base64.b64encode(np.ascontiguousarray(array, dtype)).decode()
+    return base64.b64encode(array.astype(dtype).tobytes()).decode()
