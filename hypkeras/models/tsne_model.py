@@ -153,7 +153,8 @@ class TSNEModel(GuardedModel):
         positions = tf.convert_to_tensor(table)
         with tf.GradientTape() as tape:
             tape.watch(positions)
-            coordinates = self._fused(kernel.coordinates)(positions)
+            convert = self._fused(kernel.coordinates) if kernel.curved else kernel.coordinates
+            coordinates = convert(positions)
         inputs = [coordinates, ids, exaggeration, *(affinities[name] for name in _SPARSE)]
         slope, cost = tf.py_function(self._forces, inputs, [table.dtype, tf.float64])
         gradient = tape.gradient(coordinates, positions, tf.ensure_shape(slope, coordinates.shape))
@@ -186,8 +187,8 @@ class TSNEModel(GuardedModel):
         return forces.in_order(coordinates, ids, tuple(sparse), float(exaggeration), bool(measure))
 
     def _fused(self, function: Any) -> Any:
-        """Curved steps are many small operations, worth compiling for a large map."""
-        worthwhile = self.embedding.kernel.curved and self.embedding.map.input_dim > 4000
+        """A step is many small operations, worth compiling for a large map."""
+        worthwhile = self.embedding.map.input_dim > (4000 if self.embedding.kernel.curved else 30_000)
         return tf.function(function, jit_compile=True, autograph=False) if worthwhile else function
 
     def get_config(self) -> dict[str, Any]:
