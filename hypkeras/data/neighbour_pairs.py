@@ -24,6 +24,7 @@ def neighbour_pairs(
     seed: int | None = None,
     fixed: bool = False,
     first_epoch: int = 0,
+    blend: float = 0.0,
 ) -> tf.data.Dataset:
     """Batches `(rows, positions)` of `batch_size` pairs, each pair in consecutive rows.
 
@@ -33,6 +34,8 @@ def neighbour_pairs(
         guide: The position of each row in a finished map. Without it, positions are zero.
         batches: How many make an epoch; by default enough for one pair from each row.
         fixed: Repeat the same pairs each epoch, as validation data should.
+        blend: Move each row and its position up to this share of the way to a neighbour's,
+            which teaches the encoder about the rows that it has not seen.
     """
     count, size = len(rows), 2 * check_count("batch_size", batch_size, least=2)
     if count != len(affinities.order):
@@ -44,8 +47,18 @@ def neighbour_pairs(
     def chunks(random: np.random.Generator) -> Iterator[tuple]:
         at_once = _NUMBERS_AT_ONCE // (2 * rows[0].size)
         for some in shuffled(walker.starts, batches, batch_size, at_once, random):
-            pairs = affinities.order[walker.walk(some, 2, random)[0]].reshape(-1, size)
-            yield rows[pairs].astype(np.float32, copy=False), guide[pairs]
+            pairs = walker.walk(some, 2, random)[0].ravel()
+            own, other = affinities.order[walker.walk(pairs, 2, random)[0].T]
+            share = blend * random.random(len(own), np.float32) ** 2
+            yield tuple(_blended(part, own, other, share, size) for part in (rows, guide))
 
     batch = tuple(tf.TensorSpec((size, *part.shape[1:]), tf.float32) for part in (rows, guide))
     return stream(chunks, batch, batches, seed, first_epoch, fixed)
+
+
+def _blended(
+    values: np.ndarray, own: np.ndarray, other: np.ndarray, share: np.ndarray, size: int
+) -> np.ndarray:
+    blended = values[own].astype(np.float32, copy=False)
+    blended += share.reshape(-1, *[1] * (values.ndim - 1)) * (values[other] - blended)
+    return blended.reshape(-1, size, *values.shape[1:])

@@ -26,8 +26,9 @@ from hypkeras.models.encoders import default_encoder
 from hypkeras.placement import to_output
 from hypkeras.threads import pieces
 
-_MOST_SEARCHED = 1 << 27  # numbers; more are searched by their principal components
-_GUIDANCE = 4.0
+_MOST_SEARCHED = 1 << 24  # numbers; more are searched by their principal components
+_GUIDANCE = 30.0
+_BLEND = 0.4
 
 
 class ParametricTSNE(MapEstimator):
@@ -95,10 +96,12 @@ class ParametricTSNE(MapEstimator):
             0.0, epochs * batches - warm_up, 0.005, warmup_target=rate, warmup_steps=max(warm_up, 1)
         )
         loss = SampledKLDivergence(self.tail, self.geometry, width, _GUIDANCE)
-        model.compile(keras.optimizers.Adam(schedule, beta_2=0.99), loss, jit_compile=JIT[0])
+        model.compile(keras.optimizers.Adam(schedule, beta_2=0.99), loss)
 
         def data(first: int) -> tf.data.Dataset:
-            return neighbour_pairs(rows, found, positions, batch_size, batches, seed, False, first)
+            return neighbour_pairs(
+                rows, found, positions, batch_size, batches, seed, False, first, _BLEND
+            )
 
         plan = Plan(model, data, epochs)
         self.history_ = fit(plan, self.verbose, log_dir, checkpoint_dir, callbacks)
@@ -154,9 +157,6 @@ class ParametricTSNE(MapEstimator):
         tags.input_tags.three_d_array = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
-
-
-JIT = [False]
 
 
 def _collect(dataset: tf.data.Dataset) -> np.ndarray:

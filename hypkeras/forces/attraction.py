@@ -41,7 +41,9 @@ def attraction(width: int, curved: bool) -> Callable[..., float]:
             # `scratch` comes from outside and might overlap `points`, the compiler keeps them.
             for at in range(len(near)):
                 for word in range(words):
-                    fetched[words * at + word] = packed[near[at] * np.uint64(words) + np.uint64(word)]
+                    fetched[words * at + word] = packed[
+                        near[at] * np.uint64(words) + np.uint64(word)
+                    ]
             # Running on to a whole number of vectors spares the loop its slow remainder.
             count = min((len(near) + 15) & -16, len(weight))
             x, y = points[row, 0], points[row, 1]

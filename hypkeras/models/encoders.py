@@ -9,7 +9,7 @@ import numpy as np
 from keras import layers
 from sklearn.decomposition import PCA
 
-_MOST_COLUMNS = 96
+_MOST_COLUMNS = 64
 _WIDTH, _DEPTH = 128, 6
 
 

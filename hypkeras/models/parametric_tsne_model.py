@@ -10,6 +10,8 @@ from hypkeras.losses import SampledKLDivergence
 from hypkeras.models.guarded_model import GuardedModel
 from hypkeras.placement import to_output
 
+_PLAIN_LAYERS = keras.layers.Dense, keras.layers.Flatten, keras.layers.Rescaling
+
 
 @keras.saving.register_keras_serializable("hypkeras")
 class ParametricTSNEModel(GuardedModel):
@@ -43,7 +45,11 @@ class ParametricTSNEModel(GuardedModel):
 
     def compile_defaults(self) -> dict[str, Any]:
         loss = SampledKLDivergence(geometry=self.geometry)
-        return {"optimizer": "adam", "loss": loss, "steps_per_execution": 50, "jit_compile": False}
+        # On a CPU, XLA speeds dense layers up but slows convolutions down.
+        layers = getattr(self.encoder, "layers", [self.encoder])
+        compiled = all(isinstance(layer, _PLAIN_LAYERS) for layer in layers)
+        speed = {"steps_per_execution": 50, "jit_compile": compiled}
+        return {"optimizer": "adam", "loss": loss, **speed}
 
     def service(self) -> tf.Module:
         if self.row_shape is None:

@@ -188,7 +188,9 @@ class TSNEModel(GuardedModel):
 
     def _fused(self, function: Any) -> Any:
         """A step is many small operations, worth compiling for a large map."""
-        worthwhile = self.embedding.map.input_dim > (4000 if self.embedding.kernel.curved else 30_000)
+        worthwhile = self.embedding.map.input_dim > (
+            4000 if self.embedding.kernel.curved else 30_000
+        )
         return tf.function(function, jit_compile=True, autograph=False) if worthwhile else function
 
     def get_config(self) -> dict[str, Any]:

@@ -1,0 +1,73 @@
+"""Maps into the disk, beside our flat map, TorchDR's CO-SNE and scikit-learn."""
+
+import numpy as np
+from scipy.sparse.csgraph import shortest_path
+from scipy.stats import spearmanr
+from sklearn import manifold
+
+import hypkeras as hk
+from benchmarks.inputs import VECTORS, graph, vectors
+from benchmarks.measuring import row, table, timed
+from hypkeras.affinities import Distance
+from hypkeras.affinities.space import Space
+
+METRICS = {"euclidean": "euclidean", "hyperbolic": "poincare"}
+
+
+def recall(data, points, geometry, metric="euclidean"):
+    true = Space(data, Distance(metric)).neighbours(10)
+    shown = Space(np.asarray(points, float), Distance(METRICS[geometry])).neighbours(10)
+    return (true[:, :, None] == shown[:, None]).any(axis=2).mean()
+
+
+def mapped(data, geometry, **options):
+    return timed(hk.TSNE(geometry=geometry, random_state=0, **options).fit_transform, data)
+
+
+def beside_flat():
+    table("MNIST rows", "Geometry", "Seconds", "10-NN recall")
+    data = vectors("mnist")[0]
+    mapped(data[:500], "hyperbolic")  # loads the compiled loops
+    for count in (10_000, 70_000):
+        for geometry in METRICS:
+            points, seconds = mapped(data[:count], geometry)
+            row(count, geometry, seconds, recall(data[:count], points, geometry))
+
+
+def far_distances():
+    table("Rank correlation", "Flat", "Disk", "Flat, global_weight=2", "Disk, global_weight=0")
+    myeloid = hk.read_vectors(VECTORS / "myeloid_progenitors/MyeloidProgenitors.csv").data
+    tree = shortest_path(graph("disease").adjacency, unweighted=True)
+    for name, data, metric in [("tree", tree, "precomputed"), ("myeloid", myeloid, "euclidean")]:
+        pairs, scores = np.triu_indices(len(data), 1), []
+        true = Space(data, Distance(metric)).between(slice(None), slice(None))[pairs]
+        for geometry, weight in zip([*METRICS] * 2, (None, None, 2, 0), strict=True):
+            points = mapped(data, geometry, metric=metric, global_weight=weight)[0]
+            shown = Space(points, Distance(METRICS[geometry])).between(slice(None), slice(None))
+            scores.append(spearmanr(true, shown[pairs]).statistic)
+        row(name, *scores)
+
+
+def mammals():
+    table("Mammals, 10 dimensions to 2", "Hyperbolic 10-NN recall")
+    source = hk.embed_graph(graph("mammals"), 10, "edges", verbose=0)
+    ours = mapped(source, "hyperbolic")[0]
+    row("hypkeras", recall(source.tangent, ours, "hyperbolic", "tangent"))
+    theirs = manifold.TSNE(random_state=0).fit_transform(source.poincare)
+    row("scikit-learn", recall(source.tangent, theirs, "euclidean", "tangent"))
+
+
+def beside_cosne():
+    """CO-SNE's default is 2,000 steps; it gets an eighth of them, and so an eighth of the time."""
+    from torchdr import COSNE
+
+    table("MNIST 3,000", "Seconds", "10-NN recall")
+    data = vectors("mnist")[0][:3000]
+    points, seconds = mapped(data, "hyperbolic")
+    row("hypkeras", seconds, recall(data, points, "hyperbolic"))
+    peer = COSNE(lr=0.05, learning_rate_for_h_loss=0.01, gamma=0.1, max_iter=250, random_state=0)
+    points, seconds = timed(peer.fit_transform, data.astype(float))
+    row("CO-SNE, 250 steps", seconds, recall(data, points, "hyperbolic"))
+
+
+PARTS = beside_flat, far_distances, mammals, beside_cosne

@@ -1,0 +1,1 @@
+"""Short recipes. Run one from the checkout with `python -m training.NAME --help`."""
