@@ -31,9 +31,9 @@ def community_directions(graph: Graph, dim: int, seed: int | None = None) -> np.
     modes = _smooth(links, _unit(modes), round(reach * 0.7))
     modes -= modes.mean(axis=0)
     axes = np.linalg.eigh(modes.T @ modes)[1][:, -dim:]
-    # The noise parts twins, and fills the dimensions that a tiny graph has no modes for.
+    # The noise parts twins, scatters isolated nodes, and fills dimensions that lack a mode.
     directions = 1e-3 * random.standard_normal((len(modes), dim), dtype=np.float32)
-    directions[:, : axes.shape[1]] += modes @ axes
+    directions[:, : axes.shape[1]] += (modes @ axes) * (graph.degree > 0)[:, None]
     return _unit(directions)
 
 

@@ -40,12 +40,8 @@ def plan(graph: Graph, settings: Settings) -> Plan:
         rate = 0.3 if hierarchy else float(np.clip(0.03 * (mean_degree / 4) ** 2, 0.03, 0.5))
         sharpness, candidates, visits = 2.0 if hierarchy else 1.0, 128, 60.0
     else:
-        rate, sharpness, candidates, visits = (
-            0.1,
-            3.0,
-            64,
-            float(np.clip(10 * mean_degree, 30, 120)),
-        )
+        rate, sharpness, candidates = 0.1, 3.0, 64
+        visits = float(np.clip(10 * mean_degree, 30, 120))
     if not (tree_like and hyperbolic):
         radius = 0.5 + 0.3 * np.log((degree.max() + 1) / (degree + 1))
         start = radius[:, None] * community_directions(graph, settings.dim, settings.seed)
@@ -64,15 +60,17 @@ def plan(graph: Graph, settings: Settings) -> Plan:
     schedule = falling_rate(settings.learning_rate or rate, epochs * steps)
     # In a tree, the gap between neighbouring wedges shrinks as e^(-r/2), and so should steps.
     model.compile(RiemannianAdagrad(schedule, curvature=0.25))
-    return Plan(model, data, epochs, partial(_centre, model, graph, hierarchy))
+    return Plan(model, data, epochs, partial(_centre, model, graph, hierarchy, tree_like))
 
 
-def _centre(model: EdgeModel, graph: Graph, hierarchy: bool) -> None:
-    """Bring the root, or else the middle of the hubs, to the origin. No distance changes."""
+def _centre(model: EdgeModel, graph: Graph, hierarchy: bool, tree_like: bool) -> None:
+    """Bring the root, or else the middle of the hubs, to the origin."""
     points, degree = model.points, graph.degree
     roots = np.flatnonzero((np.diff(graph.adjacency.indptr) == 0) & (degree > 0))
     hubs = roots if hierarchy and len(roots) == 1 else np.argsort(-degree, kind="stable")[:2000]
     middle = geometry.centre(points[hubs], degree[hubs].astype(float) ** 2, model.geometry)
-    model.embedding.table.assign(
-        geometry.to_tangent(geometry.recentre(points, middle, model.geometry))
-    )
+    points = geometry.recentre(points, middle, model.geometry).numpy()
+    if not tree_like:
+        # An isolated node could belong anywhere, so it is kept fairly near to everything.
+        points[degree == 0, 0] = 0.6 * np.median(points[degree > 0, 0])
+    model.embedding.table.assign(geometry.to_tangent(points))

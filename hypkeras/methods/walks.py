@@ -39,18 +39,17 @@ class Recipe:
 def recipe(graph: Graph, dim: int) -> Recipe:
     count, reach = int((graph.degree > 0).sum()), typical_path_length(graph)
     # Context should span a community, which takes few steps where paths are short.
-    window = int(np.clip(round(2 * reach - 2), 6 if dim == 2 else 2, 10))
-    length = 16 if window <= 6 else 32
+    window = int(np.clip(round(2 * reach - 2), 8 if dim == 2 else 2, 10))
+    length = 16 if window <= (8 if dim == 2 else 6) else 32
     batch_size = 8 * int(np.clip(count // 512, 4, 512 // length))
     visits = 15 * window * (1 if 2 < dim <= 32 else 0.6) + 30
-    steps = max(
-        math.ceil(visits * count / (batch_size * length)),
-        1500 if count < 1000 else 600 * (count < 5000),
-    )
+    # A step of a small graph costs little beside the compiling, so it may as well take many.
+    fewest = 1500 if count < 1000 else 600 if count < 5000 else 1
+    steps = max(math.ceil(visits * count / (batch_size * length)), fewest)
     if dim == 2:
         # A plane is crowded: it needs a soft score and many negatives to keep classes apart.
         rate = float(np.clip(6 / math.sqrt(count), 0.05, 0.6))
-        return Recipe(2.0, 1.5, 40.0, rate, window, length, batch_size, steps)
+        return Recipe(1.7, 1.0, 600.0, rate, window, length, batch_size, steps)
     return Recipe(8.0, 0.6, 2.0, 0.03 * window, window, length, batch_size, steps)
 
 
