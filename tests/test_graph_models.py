@@ -51,3 +51,11 @@ def test_an_id_beyond_the_table_is_an_error_even_under_xla(karate):
     model.compile()
     with pytest.raises(hk.callbacks.DivergenceError, match="id beyond"):
         model.fit(hk.data.walks(karate, seed=0), shuffle=False, verbose=0)
+
+
+def test_training_goes_on_with_batches_of_another_size(karate):
+    model = hk.models.WalkModel(karate.nodes, seed=0)
+    model.compile()
+    for length in (8, 12):
+        model.fit(hk.data.walks(karate, length, seed=0), shuffle=False, verbose=0)
+    assert model.optimizer.iterations == 2

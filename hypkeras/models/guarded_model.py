@@ -13,6 +13,7 @@ class GuardedModel(keras.Model):
     """What all the models share: fast defaults, a `fit` that raises on divergence, and `export`."""
 
     exportable = True
+    _fitted_shapes = ""
 
     def service(self) -> tf.Module:
         """What `export` writes: a module whose `endpoints` become the signatures."""
@@ -67,9 +68,13 @@ class GuardedModel(keras.Model):
         workers = isinstance(strategy, tf.distribute.MultiWorkerMirroredStrategy)
         return workers and strategy.num_replicas_in_sync > len(strategy.extended.worker_devices)
 
-    def fit(self, *args: Any, callbacks: Any = None, **kwargs: Any) -> keras.callbacks.History:
+    def fit(self, x: Any = None, *args: Any, callbacks: Any = None, **kwargs: Any) -> Any:
+        # Met with batches of a new size, the old step would be traced with no sizes at all.
+        shapes = repr(getattr(x, "element_spec", None))
+        if shapes != self._fitted_shapes:
+            self._fitted_shapes, self.train_function, self.test_function = shapes, None, None
         # The guard goes first, so that no checkpoint is written from diverged weights.
         if isinstance(callbacks, keras.callbacks.CallbackList):
             callbacks = callbacks.callbacks
         callbacks = [DivergenceGuard(), *keras.tree.flatten(callbacks or [])]
-        return super().fit(*args, callbacks=callbacks, **kwargs)
+        return super().fit(x, *args, callbacks=callbacks, **kwargs)

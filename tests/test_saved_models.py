@@ -1,0 +1,39 @@
+"""Runs that a release wrote must open, and answer alike, in every later one."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from numpy.testing import assert_allclose
+from sklearn.datasets import load_iris
+
+import hypkeras as hk
+
+SAVED = Path(__file__).parents[1] / "saved_models"
+
+
+def opened(name):
+    folder = SAVED / name
+    served = tf.saved_model.load(folder / "saved_model")
+    return hk.load(folder), np.load(folder / "embedding.npz"), served
+
+
+@pytest.mark.parametrize("name", ["walks", "edges", "paper"])
+def test_a_graph_run(name):
+    run, stored, served = opened(name)
+    assert (run.settings.method, run.nodes) == (name, stored["nodes"].tolist())
+    assert_allclose(run.poincare, stored["poincare"], atol=1e-12)
+    assert run.model.optimizer.iterations > 0
+    node = run.nodes[0]
+    answer = served.signatures["nearest"](nodes=tf.constant([str(node)]), k=tf.constant(3))
+    assert_allclose(answer["distance"][0], [distance for _, distance in run.nearest(node, 3)])
+
+
+@pytest.mark.parametrize("name", ["flat_map", "disk_map", "parametric"])
+def test_a_map_run(name):
+    run, stored, served = opened(name)
+    assert_allclose(run.embedding_, stored["points"], atol=1e-12)
+    rows = load_iris().data.astype(np.float32) + 0.013
+    answer = served.signatures["transform"](x=tf.constant(rows))
+    assert_allclose(run.transform(rows), answer["points"], atol=1e-3)
