@@ -21,7 +21,7 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q uv
 
-INSTALL := $(BIN)/uv pip install -q --system-certs --python $(BIN)/python -e
+INSTALL := $(BIN)/uv pip install -q --compile-bytecode --system-certs --python $(BIN)/python -e
 
 .venv/installed: setup.cfg | $(BIN)/uv
 	$(INSTALL) .

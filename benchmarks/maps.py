@@ -35,11 +35,12 @@ def calls(tool, name, count, dim, repeats):
 
 
 def compare(name, count, tools, dim=2, repeats=2):
-    """`tools` after the first three are slow enough for one call to tell."""
     CACHE.mkdir(exist_ok=True)
     judge, own = referee().MapReferee(vectors(name)[0][:count]), None
-    for place, tool in enumerate(tools):
-        seconds, whole, _ = apart(calls, tool, name, count, dim, repeats if place < 3 else 1)
+    for tool in tools:
+        # One long call tells enough, unless the tool compiles something during it.
+        again = tool in ("hypkeras", "tsne-h2pack") or (tool in FAST and count <= 10_000)
+        seconds, whole, _ = apart(calls, tool, name, count, dim, repeats if again else 1)
         best = min(seconds[1:] or seconds)
         own, scores = own or best, judge.score(np.load(CACHE / "map.npy"))
         row(f"{name} {count:,}", tool, best, whole - sum(seconds[1:]), *scores.values(), best / own)

@@ -1,11 +1,23 @@
 """Parametric t-SNE beside umap-learn's ParametricUMAP, on MNIST's training and test rows."""
 
+import time
+
+import keras
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 import hypkeras as hk
 from benchmarks.inputs import images, vectors
 from benchmarks.measuring import row, table, timed
+
+
+class TimeLimit(keras.callbacks.Callback):
+    def on_train_begin(self, logs=None):
+        self.deadline, self.share = time.monotonic() + 100, 0.0
+
+    def on_train_batch_end(self, batch, logs=None):
+        self.share += 1 / (self.params["steps"] * self.params["epochs"])
+        self.model.stop_training = time.monotonic() > self.deadline
 
 
 def measure(title, estimator, data):
@@ -32,10 +44,13 @@ def ours():
 
 
 def umap():
+    """Its full schedule is long, so it is stopped after 100 s of training."""
     from umap.parametric_umap import ParametricUMAP
 
     for name, data in inputs().items():
-        measure((name, "ParametricUMAP"), ParametricUMAP(keras_fit_kwargs={"verbose": 0}), data)
+        peer = ParametricUMAP(keras_fit_kwargs={"callbacks": [limit := TimeLimit()]})
+        measure((name, "ParametricUMAP"), peer, data)
+        row(name, f"{limit.share:.0%} of its steps", "", "", "")
 
 
 PARTS = ours, umap

@@ -17,7 +17,8 @@ SEEDS = range(3)
 
 
 def score(name, features, **options):
-    return referee().classification(features, node_labels(name), **options)
+    repeats = 10 if len(features) < 10_000 else 3
+    return referee().classification(features, node_labels(name), repeats=repeats, **options)
 
 
 def ours(name, dim, **options):

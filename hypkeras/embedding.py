@@ -179,8 +179,12 @@ class GraphEmbedding:
         """Fill an empty folder. `save` is the safe way to call this."""
         if not np.array_equal(self.points, self.model.points):  # weights were set by hand
             self._cache.clear()
-        parts = self.model, self.graph, self.settings, self.labels, self.history
-        graph_run.write(folder, self.scene(), *parts)
+        scene = self.scene()
+        for name in ("queries", "tangent", "links"):  # exporting needs their memory
+            self._cache.pop(name, None)
+        graph_run.write(
+            folder, scene, self.model, self.graph, self.settings, self.labels, self.history
+        )
 
     @property
     def _queries(self) -> Queries:

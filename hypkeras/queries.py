@@ -65,15 +65,17 @@ class Queries:
     def ancestors(self, nodes: Any, k: int) -> Any:
         """The nearest nodes among those that lie closer to the origin."""
         (rows, single), k = self.rows(nodes), check_count("k", k)
-        rankings = []
-        for row in rows:
-            inner, wanted = self.points[:, 0] < self.points[row, 0], k
-            while True:
-                (found,), (distances,) = self.nearest_rows(np.array([row]), wanted := 4 * wanted)
-                if inner[found].sum() >= min(k, inner.sum()):
-                    break
-            rankings.append(self._named(found[inner[found]][:k], distances[inner[found]][:k]))
-        return rankings[0] if single else rankings
+        radius, rankings = self.points[:, 0], dict[int, Ranking]()
+        wanted = np.minimum(np.sort(radius).searchsorted(radius[rows]), k)
+        pending, depth = np.arange(len(rows)), 2 * k
+        while len(pending):
+            for at, found, distances in zip(
+                pending, *self.nearest_rows(rows[pending], depth), strict=True
+            ):
+                inner = radius[found] < radius[rows[at]]
+                rankings[at] = self._named(found[inner][:k], distances[inner][:k])
+            pending, depth = pending[[len(rankings[at]) < wanted[at] for at in pending]], 4 * depth
+        return rankings[0] if single else list(rankings.values())
 
     def missing_links(self, links: sp.csr_array, k: int, directed: bool) -> list[tuple]:
         """The `k` closest pairs in the whole graph that have no edge."""

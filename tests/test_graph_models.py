@@ -43,7 +43,7 @@ def test_the_board_logs_all_that_it_promises(karate, tmp_path):
     assert [event.step for event in events.Tensors("loss")] == [1, 2]
     assert len(events.Tensors("embedding")) >= 2
     assert (tmp_path / "names.tsv").read_text().splitlines()[1] == "0\tMr. Hi"
-    assert np.loadtxt(tmp_path / "points.tsv").shape == (34, 2)
+    assert np.loadtxt(tmp_path / "points.tsv").shape == (34, 3)
 
 
 def test_an_id_beyond_the_table_is_an_error_even_under_xla(karate):

@@ -104,7 +104,9 @@ class EmbeddingBoard(keras.callbacks.Callback):
         rows = [("name", "label"), *zip(self._names, labels, strict=True)]
         lines = ("\t".join(" ".join(str(cell).split()) or "-" for cell in row) for row in rows)
         (self.log_dir / "names.tsv").write_text("\n".join(lines) + "\n", encoding="utf-8")
-        np.savetxt(self.log_dir / "points.tsv", self._vectors(), "%.5g", "\t")
+        vectors = self._vectors()  # the projector shows nothing of fewer than three columns
+        vectors = np.pad(vectors, [(0, 0), (0, max(0, 3 - vectors.shape[1]))])
+        np.savetxt(self.log_dir / "points.tsv", vectors, "%.5g", "\t")
         config = projector.ProjectorConfig()
         config.embeddings.add(
             tensor_name="embedding", tensor_path="points.tsv", metadata_path="names.tsv"

@@ -34,6 +34,15 @@ class EdgeOptions:
 
 
 def read_edge_list(path: Path, options: EdgeOptions) -> Graph:
+    *edges, titles = _read_edges(path, options)
+    pa.default_memory_pool().release_unused()  # Arrow would hold on to several times the file
+    graph = from_names(*edges)
+    graph.report["columns"] = titles
+    return graph
+
+
+def _read_edges(path: Path, options: EdgeOptions) -> tuple:
+    """The arguments of `from_names`, and the titles of the columns that they came from."""
     named = [name for name in (options.source, options.target) if isinstance(name, str)]
 
     def is_header(row: list[str]) -> bool:
@@ -54,13 +63,10 @@ def read_edge_list(path: Path, options: EdgeOptions) -> Graph:
     if layout.titles is None and options.header is None:
         _refuse_unknown_header(body, source, target)
     weight, weights = _read_weights(layout, options, (source, target))
-    ends = pa.concat_arrays([body.column(source), body.column(target)])
-    names = typed(ends)
+    names = typed(pa.chunked_array([body.column(source), body.column(target)]))
     directed = _says_directed(layout) if options.directed is None else options.directed
-    graph = from_names(names[: len(body)], names[len(body) :], weights, directed)
-    used = [at for at in (source, target, weight) if at is not None]
-    graph.report["columns"] = [layout.columns[at] for at in used]
-    return graph
+    titles = [layout.columns[at] for at in (source, target, weight) if at is not None]
+    return names[: len(body)], names[len(body) :], weights, directed, titles
 
 
 def read_adjacency_list(path: Path, options: EdgeOptions) -> Graph:

@@ -162,8 +162,19 @@ def split_rows(text: str, delimiter: str | None = None) -> Rows:
         delimiter = _find_delimiter(text)
     if len(delimiter) != 1:
         raise ValueError(f"`delimiter` must be one character. Received: {delimiter!r}")
-    cells, lines = (_split_quoted if '"' in text else _split_plain)(text, delimiter)
-    cells = pa.LargeListArray.from_arrays(cells.offsets, pc.utf8_trim_whitespace(cells.values))
+    cells, lines = _split_plain(text, delimiter)
+    padded = not text.isascii() or any(space in text for space in {" ", "\t"} - {delimiter})
+    trim = pc.utf8_trim_whitespace if padded else lambda values: values
+    values = trim(cells.values)
+    if '"' in text:
+        quoted = values.filter(pc.match_substring(values, '"'))
+        # Quotes that only wrap whole cells hid no delimiter, and need no slower parser.
+        if pc.all(pc.match_substring_regex(quoted, '^"[^"]*"$')).as_py():
+            values = trim(pc.ascii_trim(values, '"'))
+        else:
+            cells, lines = _split_quoted(text, delimiter)
+            values = pc.utf8_trim_whitespace(cells.values)
+    cells = pa.LargeListArray.from_arrays(cells.offsets, values)
     rows = Rows(cells, lines, delimiter)
     return rows[rows.widths > 0]
 

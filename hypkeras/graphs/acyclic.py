@@ -24,18 +24,18 @@ def find_cycle(adjacency: sp.csr_array) -> list[int]:
 
 def looks_like_hierarchy(arcs: sp.csr_array) -> bool:
     """Whether arcs, as they were listed, lead from many leaves to few roots or the other way."""
-    return (fans_in(arcs) or fans_in(arcs.T.tocsr())) and not find_cycle(arcs)
+    return (fans_in(arcs) or fans_in(arcs.T)) and not find_cycle(arcs)
 
 
-def fans_in(arcs: sp.csr_array) -> bool:
-    outward, inward = np.diff(arcs.indptr), np.bincount(arcs.indices, minlength=arcs.shape[0])
+def fans_in(arcs: sp.sparray) -> bool:
+    outward, inward = arcs.count_nonzero(axis=1), arcs.count_nonzero(axis=0)
     roots, leaves = ((outward == 0) & (inward > 0)).sum(), ((inward == 0) & (outward > 0)).sum()
     if leaves < 3 * roots:
         return False
     # Sorting the ends of each edge also gives a graph without cycles, but not one in which a
     # node's other ancestors are those of its nearest.
-    tails = np.repeat(np.arange(len(outward)), outward)
-    deepest = np.zeros(len(outward), int)
-    np.maximum.at(deepest, tails, outward[arcs.indices])
-    nested = (outward == 1) | (outward == deepest + 1)
-    return bool(nested[outward > 0].mean() > 0.8)
+    tails = np.flatnonzero(outward)
+    tails = tails[:: len(tails) // 10_000 + 1]
+    sample = sp.csr_array(arcs)[tails]
+    deepest = np.maximum.reduceat(outward[sample.indices], sample.indptr[:-1])
+    return bool(((outward[tails] == 1) | (outward[tails] == deepest + 1)).mean() > 0.8)

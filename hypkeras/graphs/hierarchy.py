@@ -52,7 +52,7 @@ def doubts(graph: Graph) -> str | None:
             "to ancestor, give --directed, and --closure if they name direct parents only "
             "(`directed=True`, `closure=True` in Python)."
         )
-    if not (fans_in(graph.adjacency.T.tocsr()) and is_hierarchy(graph)):
+    if not (fans_in(graph.adjacency.T) and is_hierarchy(graph)):
         return None
     return (
         "The hierarchy looks upside down: edges should run from child to ancestor. "

@@ -23,6 +23,8 @@ class UnknownNodeError(KeyError, ValueError):
 def as_names(nodes: Iterable[Hashable]) -> list[Name]:
     """Strings and integers keep their type; any other name becomes its `str`."""
     if isinstance(nodes, np.ndarray | pd.Index | pd.Series):
+        if nodes.dtype.kind in "iu" and pd.Index(nodes).is_unique:
+            return nodes.tolist()
         nodes = nodes.tolist()
     names: list = [node if type(node) in (str, int) else _plain(node) for node in nodes]
     texts = pd.Index(names if len(set(map(type, names))) == 1 else map(str, names), dtype=object)
