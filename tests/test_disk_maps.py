@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import spearmanr
+from sklearn import manifold
 
 import hypkeras as hk
 from hypkeras.evaluation import map_quality
@@ -36,7 +37,11 @@ def test_new_rows_land_beside_their_neighbours(disk_map, blobs):
 def test_an_embedding_is_mapped_by_its_hyperbolic_distances(taxonomy):
     tsne = hk.TSNE(metric="poincare", geometry="hyperbolic", perplexity=10, random_state=0)
     points = tsne.fit_transform(taxonomy)
-    assert map_quality(taxonomy.tangent, points, 5, "tangent", "hyperbolic").recall.mean() > 0.5
+    ours = map_quality(taxonomy.tangent, points, 5, "tangent", "hyperbolic").overall
+    flat = manifold.TSNE(perplexity=10, random_state=0).fit_transform(taxonomy.poincare)
+    theirs = map_quality(taxonomy.tangent, flat, 5, "tangent").overall
+    assert ours["recall"] > theirs["recall"]
+    assert ours["correlation"] > theirs["correlation"]
 
 
 def test_the_picture_of_many_dimensions_keeps_the_root_central(taxonomy):

@@ -1,5 +1,6 @@
 """Make one small run of each kind, as in saved_models/."""
 
+import shutil
 from argparse import ArgumentParser
 from pathlib import Path
 
@@ -28,3 +29,7 @@ for name, estimator in {
     "parametric": hk.ParametricTSNE(encoder=encoder, epochs=30, random_state=0),
 }.items():
     estimator.fit(flowers).save(folder / name, labels=species)
+
+for run in folder.iterdir():  # loading needs neither, and they would double the size
+    shutil.rmtree(run / "logs")
+    (run / "embedding.png").unlink()
