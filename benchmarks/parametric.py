@@ -13,7 +13,7 @@ from benchmarks.measuring import row, table, timed
 
 class TimeLimit(keras.callbacks.Callback):
     def on_train_begin(self, logs=None):
-        self.deadline, self.share = time.monotonic() + 100, 0.0
+        self.deadline, self.share = time.monotonic() + 60, 0.0
 
     def on_train_batch_end(self, batch, logs=None):
         self.share += 1 / (self.params["steps"] * self.params["epochs"])
@@ -40,11 +40,10 @@ def inputs():
 def ours():
     for name, data in inputs().items():
         measure((name, "hypkeras"), hk.ParametricTSNE(random_state=0), data)
-    measure(("images", "hypkeras"), hk.ParametricTSNE(random_state=0), data.reshape(-1, 28, 28))
 
 
 def umap():
-    """Its full schedule is long, so it is stopped after 100 s of training."""
+    """Its full schedule is long, so it is stopped after 60 s of training."""
     from umap.parametric_umap import ParametricUMAP
 
     for name, data in inputs().items():

@@ -66,8 +66,16 @@ def beside_gensim():
             row(name, dim, "gensim", seconds, *full.values(), seconds / own)
             if dim == 128 or name == "cora":
                 continue
-            features, seconds = node2vec(name, dim)
-            row(name, dim, "fastnode2vec", seconds, *score(name, features).values(), seconds / own)
+            if name == "blogcatalog":
+                features, seconds = node2vec(name, dim)
+                row(
+                    name,
+                    dim,
+                    "fastnode2vec",
+                    seconds,
+                    *score(name, features).values(),
+                    seconds / own,
+                )
             for setting in [(2, 40, 5), (5, 40, 5), (10, 40, 5), (10, 80, 5)]:
                 features, seconds = deepwalk(name, dim, *setting)
                 cheap = score(name, features)

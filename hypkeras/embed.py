@@ -74,5 +74,7 @@ def embed_graph(
     if verbose and not (isinstance(graph, Graph) and graph.describe() == prepared.describe()):
         print(f"Embedding {prepared.describe()}.", file=sys.stderr)
     planned = plan(prepared, settings, None if start is None else start.model)
-    history = fit(planned, verbose, log_dir, checkpoint_dir, callbacks, labels)
+    edges = prepared.adjacency.indptr, prepared.adjacency.indices, prepared.adjacency.data
+    job = {**vars(settings), "graph": edges, "start": start and start.points}
+    history = fit(planned, verbose, log_dir, checkpoint_dir, callbacks, labels, job)
     return GraphEmbedding(planned.model, prepared, settings, labels, history)

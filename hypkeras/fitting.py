@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,11 +32,12 @@ def fit(
     checkpoint_dir: str | os.PathLike | None = None,
     callbacks: Sequence[keras.callbacks.Callback] | None = None,
     labels: Any = None,
+    job: Mapping[str, Any] | None = None,
 ) -> History:
     """Train, going on from the checkpoint if there is one, and return each epoch's logs."""
     callbacks, earlier = list(callbacks or []), []
     if checkpoint_dir is not None:
-        callbacks.append(checkpoint := Checkpoint(checkpoint_dir))
+        callbacks.append(checkpoint := Checkpoint(checkpoint_dir, job))
         checkpoint.restore(plan.model)
         earlier = list(checkpoint.history)
     if len(earlier) >= plan.epochs:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
 
 import hypkeras as hk
 from hypkeras.labels import as_labels
@@ -15,7 +13,6 @@ from hypkeras_cli.inputs import chosen, graph_file, graph_run, node_labels, row_
 
 def embed(arguments: Namespace) -> None:
     with writing(arguments.output, arguments.overwrite, arguments.resume) as draft:
-        draft.claim(_job(arguments, arguments.graph))
         directed = arguments.directed
         if directed is None and (arguments.closure or arguments.reverse):
             directed = True
@@ -37,7 +34,6 @@ def embed(arguments: Namespace) -> None:
 
 def tsne(arguments: Namespace) -> None:
     with writing(arguments.output, arguments.overwrite, arguments.resume) as draft:
-        draft.claim(_job(arguments, arguments.data))
         from_file = arguments.labels is not None and Path(arguments.labels).is_file()
         options = chosen(arguments, "id", "ignore", "key", "header", "delimiter")
         table = hk.read_vectors(
@@ -68,12 +64,3 @@ def add(arguments: Namespace) -> None:
         new = old.add_nodes(graph_file(arguments.edges, arguments, old.graph.directed))
         new.write(draft.folder)
     say(f"Wrote {arguments.output} with {len(new.nodes) - len(old.nodes):,} new nodes")
-
-
-def _job(arguments: Namespace, path: Path) -> dict[str, Any]:
-    """Everything that decides the training, so that only the same job can resume."""
-    aside = "output", "overwrite", "resume", "quiet", "graph", "data", "label_column"
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    options = {name: str(value) for name, value in vars(arguments).items() if name not in aside}
-    return {"input file": digest, **options}

@@ -128,3 +128,5 @@ def test_a_resumed_map_equals_an_uninterrupted_one(flat_map, blobs, tmp_path):
     tsne.fit(blobs[0], checkpoint_dir=tmp_path, callbacks=[seen := keras.callbacks.History()])
     assert seen.epoch[0] > 0
     assert_array_equal(tsne.embedding_, flat_map.embedding_)
+    with pytest.raises(ValueError, match="another job, which differs in: data"):
+        tsne.fit(blobs[0][::-1], checkpoint_dir=tmp_path)

@@ -30,6 +30,7 @@ for name, estimator in {
 }.items():
     estimator.fit(flowers).save(folder / name, labels=species)
 
-for run in folder.iterdir():  # loading needs neither, and they would double the size
+for run in folder.iterdir():  # loading needs none of these, and they would double the size
     shutil.rmtree(run / "logs")
     (run / "embedding.png").unlink()
+    (run / "embedding.html").unlink()

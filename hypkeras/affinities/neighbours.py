@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from hypkeras.affinities.cells import search
 from hypkeras.affinities.inputs import FAST_METRICS, Distance
 from hypkeras.affinities.metrics import Euclidean, Hyperbolic, Manhattan, Metric
 from hypkeras.affinities.selection import smallest
-from hypkeras.threads import pieces, single_threaded_blas
+from hypkeras.threads import pieces, run_all, single_threaded_blas
 
 _MOST_DENSIFIED = 1 << 28
 
@@ -51,12 +52,38 @@ def find_neighbours(
         return Neighbours(order, *from_distances(data, k, skip_diagonal=True))
     if not is_searched_densely(data, distance):
         return Neighbours(order, *general_search(data, None, k, distance, threads))
-    metric: Metric = Manhattan() if distance.metric == "manhattan" else Euclidean()
-    metric = Hyperbolic() if distance.metric in ("poincare", "tangent") else metric
+    metric = _metric(distance)
     with single_threaded_blas():
         found = search(distance.coordinates(data), k, metric, np.random.default_rng(seed), threads)
     order, rows, lengths = found
     return Neighbours(order, rows, lengths**2 / 2 if distance.metric == "cosine" else lengths)
+
+
+def nearest_among(
+    data: np.ndarray, queries: np.ndarray, k: int, distance: Distance, threads: int | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The exact `k` nearest rows of dense `data` to each query, and their distances."""
+    data, queries = np.split(distance.coordinates(np.vstack([data, queries])), [len(data)])
+    metric = _metric(distance)
+
+    def block(some: slice) -> tuple[np.ndarray, np.ndarray]:
+        rows, lengths = metric.nearest(queries[some], data, min(k + 5, len(data)))
+        if isinstance(metric, Euclidean):  # the product's rounding depends on the other queries
+            lengths = np.linalg.norm(data[rows].astype(float) - queries[some, None], axis=2)
+        best = np.lexsort((rows, lengths))[:, :k]
+        return np.take_along_axis(rows, best, 1), np.take_along_axis(lengths, best, 1)
+
+    blocks = pieces(len(queries), int(np.clip((1 << 24) // len(data), 32, 512)))
+    with single_threaded_blas():
+        found = run_all([partial(block, some) for some in blocks], threads)
+    rows, lengths = map(np.vstack, zip(*found, strict=True))
+    return rows, lengths**2 / 2 if distance.metric == "cosine" else lengths
+
+
+def _metric(distance: Distance) -> Metric:
+    if distance.metric in ("poincare", "tangent"):
+        return Hyperbolic()
+    return Manhattan() if distance.metric == "manhattan" else Euclidean()
 
 
 def general_search(

@@ -3,10 +3,12 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import h5py
+import joblib
 import keras
 
 
@@ -15,10 +17,14 @@ class Checkpoint(keras.callbacks.Callback):
 
     Unlike `keras.callbacks.BackupAndRestore`, it survives being killed while it writes, and
     it skips epochs so that writing takes no more than about a twentieth of the time.
+
+    Args:
+        job: Whatever decides the training, by name. The checkpoint of another job is refused.
     """
 
-    def __init__(self, folder: str | os.PathLike) -> None:
+    def __init__(self, folder: str | os.PathLike, job: Mapping[str, Any] | None = None) -> None:
         super().__init__()
+        self.job = {name: joblib.hash(value) for name, value in (job or {}).items()}
         self.path = Path(folder) / "checkpoint.weights.h5"
         self.history: list[dict[str, float]] = []
         self._due = 0.0
@@ -26,10 +32,15 @@ class Checkpoint(keras.callbacks.Callback):
     def restore(self, model: keras.Model) -> int:
         """Load the checkpoint, if there is one, and return the epoch to go on from."""
         if self.path.exists():
+            with h5py.File(self.path) as file:
+                job, self.history = (json.loads(file.attrs[name]) for name in ("job", "history"))
+            if changed := [name for name in self.job if self.job[name] != job.get(name)]:
+                raise ValueError(
+                    f"The checkpoint in {self.path.parent} is of another job, which differs in: "
+                    f"{', '.join(changed)}. Repeat that job, or remove the checkpoint."
+                )
             model.optimizer.build(model.trainable_variables)
             model.load_weights(self.path)
-            with h5py.File(self.path) as file:
-                self.history = json.loads(file.attrs["history"])
         return len(self.history)
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
@@ -40,6 +51,6 @@ class Checkpoint(keras.callbacks.Callback):
         draft = self.path.with_name("draft.weights.h5")
         self.model.save_weights(draft)
         with h5py.File(draft, "a") as file:
-            file.attrs["history"] = json.dumps(self.history)
+            file.attrs.update(job=json.dumps(self.job), history=json.dumps(self.history))
         draft.replace(self.path)
         self._due = began + 20 * (time.monotonic() - began)

@@ -44,7 +44,6 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     model_: keras.Model
     history_: History
     _positions: np.ndarray
-    _cache: dict[str, Any]
     _names: Sequence[Any] | None = None
     _labels: Any = None
 
@@ -58,8 +57,12 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _seed(self) -> int:
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
+    def _job(self, data: Any) -> dict[str, Any]:
+        """What a checkpoint must share with this fit."""
+        return {**self.settings(), "data": data, "verbose": None, "n_jobs": None}
+
     def _keep(self, positions: np.ndarray) -> None:
-        self._positions, self._cache = positions, {}
+        self._positions = positions
         self.embedding_ = to_output(positions, self.geometry).numpy()
 
     def recentred(self, row: int) -> np.ndarray:

@@ -104,7 +104,9 @@ class ParametricTSNE(MapEstimator):
             )
 
         plan = Plan(model, data, epochs)
-        self.history_ = fit(plan, self.verbose, log_dir, checkpoint_dir, callbacks)
+        self.history_ = fit(
+            plan, self.verbose, log_dir, checkpoint_dir, callbacks, job=self._job(rows)
+        )
         self.model_ = model
         self._names = self._labels = None
         self._keep(self._encode(rows))

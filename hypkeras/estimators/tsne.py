@@ -3,6 +3,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import keras
@@ -13,7 +14,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hypkeras import geometry
 from hypkeras.affinities import Affinities, Distance, affinities, landmarks
-from hypkeras.affinities.neighbours import from_distances, general_search, is_searched_densely
+from hypkeras.affinities.neighbours import (
+    from_distances,
+    general_search,
+    is_searched_densely,
+    nearest_among,
+)
 from hypkeras.affinities.probabilities import check_perplexities
 from hypkeras.affinities.space import is_neighbour_graph
 from hypkeras.affinities.start import start
@@ -27,7 +33,7 @@ from hypkeras.forces.gradient import MOST_DIMENSIONS
 from hypkeras.losses import KLDivergence
 from hypkeras.models import TSNEModel
 from hypkeras.placement import NEIGHBOURS, place, to_output
-from hypkeras.threads import CORES, pieces
+from hypkeras.threads import CORES, pieces, run_all
 
 
 class TSNE(MapEstimator):
@@ -143,7 +149,8 @@ class TSNE(MapEstimator):
         )
         plan = Plan(model, lambda _: steps, schedule.steps // schedule.steps_per_epoch)
         callbacks = [stop, *(callbacks or [])]
-        self.history_ = fit(plan, self.verbose, log_dir, checkpoint_dir, callbacks, labels)
+        job = self._job(data) | {"init": self.init}
+        self.history_ = fit(plan, self.verbose, log_dir, checkpoint_dir, callbacks, labels, job)
         self.model_, self.kl_divergence_ = model, self.history_[-1]["loss"]
         self.n_iter_, self.learning_rate_ = int(model.optimizer.iterations), schedule.rate
         self._keep(model.embedding.table.numpy())
@@ -164,12 +171,16 @@ class TSNE(MapEstimator):
                 raise ValueError("A run keeps no very wide sparse rows or custom metric to search.")
             rows, lengths = general_search(self._rows, data, k, distance, self._threads())
         else:
-            service = self._cache["service"] = self._cache.get("service") or self.model_.service()
-            blocks = (distance.dense(data[some]) for some in pieces(data.shape[0], 1 << 13))
-            return np.vstack([service.transform_float64(x.astype(float))["points"] for x in blocks])
-        width = self.model_.embedding.kernel.width
-        positions = place(self._positions[rows], lengths.astype(float), self.geometry, width)
-        return to_output(positions, self.geometry).numpy()
+            mapped = self.model_.memory.rows.numpy()
+            rows, lengths = nearest_among(
+                mapped, distance.dense(data), k, distance, self._threads()
+            )
+        width, lengths = self.model_.embedding.kernel.width, lengths.astype(float)
+        tasks = [
+            partial(place, self._positions[rows[some]], lengths[some], self.geometry, width)
+            for some in pieces(len(rows), 2500)
+        ]
+        return to_output(np.vstack(run_all(tasks, self._threads())), self.geometry).numpy()
 
     def _read(self, X: Any, reset: bool) -> tuple[Any, Distance]:
         distance = Distance(self.metric, self.curvature, self.metric_params or {})
@@ -278,11 +289,6 @@ class TSNE(MapEstimator):
             raise ValueError("`n_jobs` must be positive, or negative to count back from all cores.")
         jobs = -1 if self.n_jobs is None else self.n_jobs
         return jobs if jobs > 0 else max(1, cores + 1 + jobs)
-
-    def __getstate__(self) -> dict[str, Any]:
-        # TensorFlow's functions cannot be pickled.
-        state = super().__getstate__()
-        return {**state, "_cache": {}} if "_cache" in state else state
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

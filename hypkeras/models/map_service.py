@@ -33,10 +33,8 @@ class MapService(tf.Module):
             self.scale = float(abs(reference - self.centre).mean()) or 1.0
             kind = "hyperbolic" if self.metric in ("poincare", "tangent") else "euclidean"
             self.search = PointSearch(self._points(tf.constant(reference)), kind)  # type: ignore[arg-type]
-        self.transform, self.transform_float64 = (
-            tf.function(self._transform, [tf.TensorSpec([None, columns], dtype)], autograph=False)
-            for dtype in (tf.float32, tf.float64)
-        )
+        signature = [tf.TensorSpec([None, columns], tf.float32)]
+        self.transform = tf.function(self._transform, signature, autograph=False)
 
     @property
     def endpoints(self) -> dict[str, tf.types.experimental.Callable]:

@@ -5,7 +5,6 @@ A run is built in `RUN.partial`, beside its checkpoints, and renamed to `RUN` wh
 
 from __future__ import annotations
 
-import json
 import os
 import shutil
 import tempfile
@@ -14,14 +13,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import filelock
 import tensorflow as tf
 
 from hypkeras.runs.manifest import MANIFEST, OWN_ENTRIES
 
-_DRAFT_ENTRIES = {"run", "checkpoints", "job.json", "lock", "earlier"}
+_DRAFT_ENTRIES = {"run", "checkpoints", "lock", "earlier"}
 
 
 @dataclass
@@ -45,19 +43,6 @@ class Draft:
     @property
     def resumable(self) -> bool:
         return any(self.checkpoints.glob("checkpoint.*"))
-
-    def claim(self, job: dict[str, Any]) -> None:
-        """Record what is being trained, and refuse a checkpoint that another job left."""
-        record = self.root / "job.json"
-        if not self.resumable:
-            record.write_text(json.dumps(job), encoding="utf-8")
-            return
-        earlier = json.loads(record.read_text(encoding="utf-8"))
-        if changed := [name for name in job if job[name] != earlier.get(name)]:
-            raise ValueError(
-                f"The checkpoint in {self.root} is of another job, which differs in: "
-                f"{', '.join(changed)}. Repeat that command, or start afresh with --overwrite."
-            )
 
     def clear(self, keep_progress: bool) -> None:
         if keep_progress:
