@@ -2,6 +2,7 @@
 
 import numpy as np
 from gensim.models.poincare import PoincareModel
+from scipy.sparse.csgraph import connected_components
 from sklearn.linear_model import LogisticRegression
 
 import hypkeras as hk
@@ -69,14 +70,16 @@ def adding():
     table("Method", "Accuracy added", "Trained with the rest", "Seconds to add", "To refit")
     cora, classes = graph("cora"), node_labels("cora").argmax(axis=1)
     edges = np.column_stack(cora.adjacency.nonzero())
+    component = connected_components(cora.adjacency)[1]
     for method in ("walks", "edges"):
         results = []
-        for seed in range(3):
+        whole, refitting_time = timed(hk.embed_graph, edges, 16, method, verbose=0)
+        for seed in range(8):
             held = np.random.default_rng(seed).random(len(classes)) < 0.05
             rest = hk.embed_graph(edges[~held[edges].any(axis=1)], 16, method, verbose=0)
-            new = edges[np.isin(edges[:, 0], rest.nodes) & ~np.isin(edges[:, 1], rest.nodes)]
+            reached = np.isin(component, component[rest.nodes])[edges[:, 0]]
+            new = edges[reached & ~np.isin(edges, rest.nodes).all(axis=1)]
             grown, adding_time = timed(rest.add_nodes, new)
-            whole, refitting_time = timed(hk.embed_graph, edges, 16, method, verbose=0)
             tested = [node for node in grown.nodes if held[node]]
             scores = (_accuracy(one, rest.nodes, tested, classes) for one in (grown, whole))
             results.append([*scores, adding_time, refitting_time])

@@ -111,6 +111,7 @@ def test_options_settle_what_the_file_leaves_open(read):
         ("1 2 3\n2 1 3\n3 1 2\n", "weight or a neighbour"),
         ("a b 1700000000\nb c 1700000500\n", "time or an id.*--weight"),
         ("x,y,year\na,b,1\n", "--source and --target"),
+        ("target,weight\na,1.5\nb,2\n", "--source and --target"),
         ("a,b,1\nb,c,-2\n", "Line 2.*negative"),
         ("source,target,weight\na,b,1\nb,c,\n", "Line 3.*not a number"),
         ("source,target\na,b\n,c\n", "Line 3.*both a source and a target"),

@@ -57,7 +57,7 @@ def choose_ends(
     if ends is None:
         weight = find_weight(titles)
         other = [at for at, title in enumerate(titles) if title != "" and at != weight]
-        if len(other) > 2 and None in (source, target) and isinstance(titles[0], str):
+        if len(other) != 2 and None in (source, target) and isinstance(titles[0], str):
             raise ValueError(
                 f"The header {list(titles)} does not say which columns hold an edge's ends. "
                 "Name them with --source and --target, or call them source and target."
