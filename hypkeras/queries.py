@@ -65,7 +65,7 @@ class Queries:
     def ancestors(self, nodes: Any, k: int) -> Any:
         """The nearest nodes among those that lie closer to the origin."""
         (rows, single), k = self.rows(nodes), check_count("k", k)
-        radius, rankings = self.points[:, 0], dict[int, Ranking]()
+        radius, rankings = self.points[:, 0], dict[Any, Ranking]()
         wanted = np.minimum(np.sort(radius).searchsorted(radius[rows]), k)
         pending, depth = np.arange(len(rows)), 2 * k
         while len(pending):
