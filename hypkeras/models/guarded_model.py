@@ -55,8 +55,9 @@ class GuardedModel(keras.Model):
         return {name: value[None] for name, value in logs.items()} if self._has_workers else logs
 
     def _maybe_symbolic_build(self, *args: Any, **kwargs: Any) -> None:
-        # Across workers Keras would average a batch here, and cannot. Only the optimizer needs it.
-        if not self._has_workers:
+        # With replicas Keras would use up a pass of the data here, and across workers it fails.
+        # Only the optimizer needs building.
+        if self.distribute_strategy.num_replicas_in_sync == 1:
             super()._maybe_symbolic_build(*args, **kwargs)
         elif self.optimizer is not None and not self.optimizer.built:
             with self.distribute_strategy.scope():
