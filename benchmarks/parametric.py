@@ -43,13 +43,12 @@ def ours():
 
 
 def umap():
-    """Its full schedule is long, so it is stopped after 60 s of training."""
+    """Its full schedule is long, so it is stopped after 60 s of training, on the easier input."""
     from umap.parametric_umap import ParametricUMAP
 
-    for name, data in inputs().items():
-        peer = ParametricUMAP(keras_fit_kwargs={"callbacks": [limit := TimeLimit()]})
-        measure((name, "ParametricUMAP"), peer, data)
-        row(name, f"{limit.share:.0%} of its steps", "", "", "")
+    peer = ParametricUMAP(keras_fit_kwargs={"callbacks": [limit := TimeLimit()]})
+    measure(("components", "ParametricUMAP"), peer, inputs()["components"])
+    row("components", f"{limit.share:.0%} of its steps", "", "", "")
 
 
 PARTS = ours, umap
