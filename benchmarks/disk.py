@@ -9,7 +9,7 @@ import hypkeras as hk
 from benchmarks.inputs import VECTORS, graph, vectors
 from benchmarks.measuring import row, table, timed
 from hypkeras.affinities import Distance
-from hypkeras.affinities.space import Space
+from hypkeras.neighbours.space import Space
 
 METRICS = {"euclidean": "euclidean", "hyperbolic": "poincare"}
 

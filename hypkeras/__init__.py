@@ -12,14 +12,14 @@ from hypkeras import (
     optimizers,
     plots,
 )
-from hypkeras.embed import embed_graph
-from hypkeras.embedding import GraphEmbedding
-from hypkeras.estimators import TSNE, ParametricTSNE, map_anndata
 from hypkeras.files.graph_file import as_graph, read_graph
 from hypkeras.files.vector_file import read_vectors
+from hypkeras.graph_embedding.embed import embed_graph
+from hypkeras.graph_embedding.embedding import GraphEmbedding
+from hypkeras.graph_embedding.scoring import evaluate
 from hypkeras.graphs.graph import Graph
-from hypkeras.loading import load
-from hypkeras.report import evaluate
+from hypkeras.results import load
+from hypkeras.tsne import TSNE, ParametricTSNE, map_anndata
 
 __all__ = [
     "TSNE",

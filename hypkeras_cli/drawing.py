@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import hypkeras as hk
-from hypkeras.checks import check_choice
-from hypkeras.graphs.nodes import NodeIndex
+from hypkeras.basics.checks import check_choice
+from hypkeras.basics.names import NodeIndex
 from hypkeras.plots.canvas import render
 from hypkeras.runs.folder import check_free, replace_file
 from hypkeras_cli.inputs import graph_run, map_quality, node_labels, row_labels, say

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 import hypkeras as hk
+from hypkeras.basics.labels import Labels
+from hypkeras.basics.names import NodeIndex
 from hypkeras.files.label_file import graph_labels, read_labels
-from hypkeras.graphs.nodes import NodeIndex
-from hypkeras.labels import Labels
 
 
 def say(text: str) -> None:

@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import hypkeras as hk
-from hypkeras.labels import as_labels
+from hypkeras.basics.labels import as_labels
 from hypkeras.runs.folder import writing
 from hypkeras_cli.inputs import chosen, graph_file, graph_run, node_labels, row_labels, say
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from hypkeras import geometry
-from hypkeras.labels import as_labels
+from hypkeras.basics.labels import as_labels
 from hypkeras.plots import Scene, draw
 
 

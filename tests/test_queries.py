@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import hypkeras as hk
 from hypkeras import geometry
-from hypkeras.search import PointSearch
+from hypkeras.neighbours.point_search import PointSearch
 
 
 def all_distances(points, kind="hyperbolic"):

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hypkeras.affinities.inputs import Distance
-from hypkeras.affinities.space import Space
-from hypkeras.threads import pieces
+from hypkeras.basics.threads import pieces
+from hypkeras.neighbours.distance import Distance
+from hypkeras.neighbours.space import Space
 
 _GROUPS, _GROUP_SIZE = 8, 16
 

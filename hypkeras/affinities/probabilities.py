@@ -12,10 +12,10 @@ import scipy.sparse as sp
 import tensorflow as tf
 
 from hypkeras.affinities.calibration import calibrate
-from hypkeras.affinities.inputs import Distance
-from hypkeras.affinities.neighbours import find_neighbours
-from hypkeras.checks import check_memory, check_positive
-from hypkeras.threads import pieces, run_all
+from hypkeras.basics.checks import check_memory, check_positive
+from hypkeras.basics.threads import pieces, run_all
+from hypkeras.neighbours.distance import Distance
+from hypkeras.neighbours.search import find_neighbours
 
 MOST_ROWS = 20_000_000
 _BYTES_PER_NEIGHBOUR = 44

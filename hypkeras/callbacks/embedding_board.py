@@ -11,7 +11,7 @@ import numpy as np
 import tensorflow as tf
 from tensorboard.plugins import projector
 
-from hypkeras.labels import as_labels
+from hypkeras.basics.labels import as_labels
 from hypkeras.plots.canvas import render
 from hypkeras.plots.picture import draw
 from hypkeras.plots.scene import Scene, flatten

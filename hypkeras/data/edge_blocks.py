@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 import tensorflow as tf
 
-from hypkeras.checks import check_count, check_positive
+from hypkeras.basics.checks import check_count, check_positive
 from hypkeras.data.stream import ids, shuffled, stream
 from hypkeras.graphs.blocks import fill_blocks
 from hypkeras.graphs.graph import Graph

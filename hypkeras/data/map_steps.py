@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from hypkeras.affinities import Affinities, Landmarks
-from hypkeras.checks import check_count, check_memory
+from hypkeras.basics.checks import check_count, check_memory
 
 MOST_EXACT_ROWS = 20_000
 _BYTES_PER_EXACT_PAIR = 48

@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from hypkeras.affinities import Affinities
-from hypkeras.checks import check_count
+from hypkeras.basics.checks import check_count
 from hypkeras.data.stream import shuffled, stream
 from hypkeras.graphs.walker import Walker
 

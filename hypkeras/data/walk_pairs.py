@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import tensorflow as tf
 
-from hypkeras.checks import check_count
+from hypkeras.basics.checks import check_count
 from hypkeras.data.stream import ids, stream
 from hypkeras.graphs.graph import Graph
 from hypkeras.graphs.walker import Walker

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
 
-from hypkeras.labels import Labels, as_labels
+from hypkeras.basics.labels import Labels, as_labels
 
 _MOST_ROWS = 50_000
 

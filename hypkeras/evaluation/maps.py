@@ -11,9 +11,9 @@ from scipy.stats import rankdata
 
 from hypkeras import geometry
 from hypkeras.affinities import Distance
-from hypkeras.affinities.space import Space
-from hypkeras.checks import check_count
-from hypkeras.threads import pieces
+from hypkeras.basics.checks import check_count
+from hypkeras.basics.threads import pieces
+from hypkeras.neighbours.space import Space
 
 _ANCHORS = 500
 _DISTANCES_AT_ONCE = 1 << 22

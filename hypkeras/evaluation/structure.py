@@ -13,8 +13,8 @@ import scipy.sparse as sp
 import tensorflow as tf
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from hypkeras.basics.threads import pieces
 from hypkeras.geometry import Geometry, distance, product_factors, separation
-from hypkeras.threads import pieces
 
 _NUMBERS_AT_ONCE = 1 << 23
 

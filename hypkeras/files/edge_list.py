@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hypkeras.files.columns import choose_column, choose_ends, find_column, find_ends, find_weight
+from hypkeras.files.convert import from_names
 from hypkeras.files.layout import Layout, find_layout
 from hypkeras.files.text import NUMBER, Rows, read_rows, typed
-from hypkeras.graphs.columns import choose_column, choose_ends, find_column, find_ends, find_weight
-from hypkeras.graphs.convert import from_names
 from hypkeras.graphs.graph import Graph
 
 _ASK_WEIGHT = "Give --weight with the weight's column, or --weight none (`weight=` in Python)."

@@ -12,11 +12,11 @@ from typing import Any
 import networkx as nx
 import scipy.sparse as sp
 
-from hypkeras.checks import check_choice
+from hypkeras.basics.checks import check_choice
 from hypkeras.files import graph_formats
+from hypkeras.files.convert import from_edges, from_matrix, from_networkx
 from hypkeras.files.edge_list import EdgeOptions, read_adjacency_list, read_edge_list
 from hypkeras.files.text import naming, open_bytes
-from hypkeras.graphs.convert import from_edges, from_matrix, from_networkx
 from hypkeras.graphs.graph import Graph
 
 # Each format's reader, and how its files begin. The first that matches wins.

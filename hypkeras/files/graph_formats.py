@@ -13,9 +13,9 @@ import pandas as pd
 import scipy.io
 import scipy.sparse as sp
 
+from hypkeras.files.convert import from_edges, from_matrix, from_networkx
 from hypkeras.files.edge_list import EdgeOptions
 from hypkeras.files.text import open_bytes, read_text
-from hypkeras.graphs.convert import from_edges, from_matrix, from_networkx
 from hypkeras.graphs.graph import Graph, check_size
 
 

@@ -11,12 +11,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hypkeras.basics.labels import Labels, as_labels, labels_by_name
+from hypkeras.basics.names import NodeIndex
+from hypkeras.files.columns import ID_TITLES, LABEL_TITLES, choose_column, find_column
 from hypkeras.files.layout import find_layout
 from hypkeras.files.text import Rows, is_number, naming, open_bytes, read_rows, suffix, typed
-from hypkeras.graphs.columns import ID_TITLES, LABEL_TITLES, choose_column, find_column
 from hypkeras.graphs.graph import Graph
-from hypkeras.graphs.nodes import NodeIndex
-from hypkeras.labels import Labels, as_labels, labels_by_name
 
 
 def graph_labels(labels: Any, graph: Graph, column: str | None = None) -> Labels:

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from hypkeras.affinities.inputs import check_finite
 from hypkeras.files import annotated
 from hypkeras.files.text import naming, open_bytes, read_text, suffix
 from hypkeras.files.vector_table import Choice, from_frame, from_text
+from hypkeras.neighbours.distance import check_finite
 
 
 @dataclass

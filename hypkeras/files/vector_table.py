@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hypkeras.files.columns import ID_TITLES, LABEL_TITLES, choose_column, find_column
 from hypkeras.files.layout import find_layout
 from hypkeras.files.text import NUMBER, Rows, is_number, split_rows, typed
-from hypkeras.graphs.columns import ID_TITLES, LABEL_TITLES, choose_column, find_column
 
 _MISSING = r"(?i)|n/?a|[-+]?(nan|inf(inity)?)|null|none|#\S+|[?.-]"
 

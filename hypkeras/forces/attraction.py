@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from hypkeras.basics.threads import kernel
 from hypkeras.forces.elementary import log, single
-from hypkeras.threads import kernel
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hypkeras.threads import kernel
+from hypkeras.basics.threads import kernel
 
 single: Any = np.float32
 

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from hypkeras.basics.threads import pieces, run_all
 from hypkeras.forces.attraction import attraction
 from hypkeras.forces.grid import Grid
 from hypkeras.forces.tree import tree_tasks
-from hypkeras.threads import pieces, run_all
 
 MOST_DIMENSIONS = 3
 _PAIRS_AT_ONCE = 400_000

@@ -11,8 +11,8 @@ from functools import lru_cache
 import numpy as np
 import scipy.fft
 
+from hypkeras.basics.threads import kernel
 from hypkeras.forces.elementary import single
-from hypkeras.threads import kernel
 
 _SPACING = 0.5  # in widths of the kernel; forces are then good to a few percent
 

@@ -12,8 +12,8 @@ from functools import cache, partial
 
 import numpy as np
 
+from hypkeras.basics.threads import kernel, pieces
 from hypkeras.forces.elementary import power, single
-from hypkeras.threads import kernel, pieces
 
 _LEAF = 48
 _LEAVES_AT_ONCE = 64

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from hypkeras.threads import kernel
+from hypkeras.basics.threads import kernel
 
 
 @kernel

@@ -10,8 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
+from hypkeras.basics.names import Name, as_names
 from hypkeras.graphs.acyclic import looks_like_hierarchy
-from hypkeras.graphs.nodes import Name, as_names
 
 MOST_NODES = 100_000_000
 MOST_EDGES = 1_000_000_000  # both directions of each must fit 32-bit offsets

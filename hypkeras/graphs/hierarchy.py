@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse as sp
 
-from hypkeras.checks import check_memory
+from hypkeras.basics.checks import check_memory
 from hypkeras.graphs.acyclic import fans_in, find_cycle
 from hypkeras.graphs.graph import Graph, check_size
 

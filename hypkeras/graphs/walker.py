@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import scipy.sparse as sp
 
-from hypkeras.checks import check_positive
+from hypkeras.basics.checks import check_positive
 
 
 class Walker:

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras.checks import check_choice, check_positive
+from hypkeras.basics.checks import check_choice, check_positive
 from hypkeras.geometry import GEOMETRIES, Geometry, from_tangent, to_poincare
 
 

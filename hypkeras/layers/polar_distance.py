@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras.checks import check_choice
+from hypkeras.basics.checks import check_choice
 from hypkeras.geometry import GEOMETRIES, Geometry, distance
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras.checks import check_choice, check_count
+from hypkeras.basics.checks import check_choice, check_count
 from hypkeras.geometry import GEOMETRIES, Geometry, from_tangent
 from hypkeras.layers.table import Table
 

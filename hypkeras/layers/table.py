@@ -7,7 +7,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras.checks import check_count
+from hypkeras.basics.checks import check_count
 
 
 class Table(keras.layers.Layer):

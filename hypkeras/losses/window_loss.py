@@ -6,7 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from hypkeras.checks import check_count, check_positive
+from hypkeras.basics.checks import check_count, check_positive
 from hypkeras.losses.softplus import softplus
 
 

@@ -8,12 +8,12 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from hypkeras.basics.names import Name, NodeIndex
 from hypkeras.geometry import Geometry, from_tangent
-from hypkeras.graphs.nodes import Name, NodeIndex
 from hypkeras.layers import PolarEmbedding
-from hypkeras.models.graph_service import GraphService
 from hypkeras.models.guarded_model import GuardedModel
 from hypkeras.optimizers import RiemannianAdagrad
+from hypkeras.serving.graph_service import GraphService
 
 
 class GraphModel(GuardedModel):

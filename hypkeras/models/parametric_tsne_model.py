@@ -8,7 +8,7 @@ import tensorflow as tf
 from hypkeras.geometry import Geometry
 from hypkeras.losses import SampledKLDivergence
 from hypkeras.models.guarded_model import GuardedModel
-from hypkeras.placement import to_output
+from hypkeras.serving.placement import to_output
 
 _PLAIN_LAYERS = keras.layers.Dense, keras.layers.Flatten, keras.layers.Rescaling
 

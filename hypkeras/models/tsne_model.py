@@ -8,16 +8,16 @@ import numpy as np
 import tensorflow as tf
 
 from hypkeras.affinities import Distance
-from hypkeras.affinities.inputs import FAST_METRICS
-from hypkeras.checks import check_choice
+from hypkeras.basics.checks import check_choice
 from hypkeras.forces.gradient import MOST_DIMENSIONS, Forces
 from hypkeras.geometry import Geometry, from_tangent, product_factors
 from hypkeras.layers import TSNEEmbedding
 from hypkeras.losses import DistanceCorrelation, KLDivergence
 from hypkeras.models.guarded_model import GuardedModel
-from hypkeras.models.map_service import MapService
+from hypkeras.neighbours.distance import FAST_METRICS
 from hypkeras.optimizers import GainsMomentum
-from hypkeras.placement import to_output
+from hypkeras.serving.map_service import MapService
+from hypkeras.serving.placement import to_output
 
 _SPARSE = "offsets", "columns", "values", "measure"
 

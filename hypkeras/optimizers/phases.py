@@ -7,7 +7,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from hypkeras.checks import check_positive
+from hypkeras.basics.checks import check_positive
 
 
 @keras.saving.register_keras_serializable("hypkeras")

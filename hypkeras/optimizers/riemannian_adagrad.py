@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras.checks import check_positive
+from hypkeras.basics.checks import check_positive
 from hypkeras.optimizers.row_optimizer import RowOptimizer
 
 

@@ -9,7 +9,7 @@ import keras
 import tensorflow as tf
 
 from hypkeras import geometry
-from hypkeras.checks import check_positive
+from hypkeras.basics.checks import check_positive
 
 
 class RowOptimizer(keras.optimizers.Optimizer):

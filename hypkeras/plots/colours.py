@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from hypkeras.labels import Labels
+from hypkeras.basics.labels import Labels
 
 _GREY = (0.72, 0.72, 0.72)
 _TAB20 = np.array(mpl.colormaps["tab20"].colors)  # type: ignore[attr-defined]

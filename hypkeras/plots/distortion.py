@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.figure import Figure
 
-from hypkeras.labels import as_labels
+from hypkeras.basics.labels import as_labels
 from hypkeras.plots.picture import draw
 from hypkeras.plots.scene import Scene
 

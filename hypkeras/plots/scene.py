@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from hypkeras.basics.labels import Labels
 from hypkeras.geometry import Geometry, from_tangent, recentre, to_tangent
-from hypkeras.labels import Labels
 
 _RIM = 5.0  # beyond this radius the eye cannot tell a point from the rim
 

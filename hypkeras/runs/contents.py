@@ -14,12 +14,12 @@ import pyarrow as pa
 import pyarrow.csv
 import scipy.sparse as sp
 
+from hypkeras.basics.checks import check_memory
+from hypkeras.basics.labels import Labels
 from hypkeras.callbacks import EmbeddingBoard
-from hypkeras.checks import check_memory
-from hypkeras.fitting import History
-from hypkeras.labels import Labels
 from hypkeras.plots import Page, Scene, draw
 from hypkeras.plots.canvas import render
+from hypkeras.runs.fitting import History
 
 
 def name_arrays(key: str, names: Sequence[Any]) -> dict[str, Any]:

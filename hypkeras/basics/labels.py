@@ -1,0 +1,97 @@
+"""Classes or values attached to nodes or rows, for pictures and for evaluation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from hypkeras.basics.names import NodeIndex
+
+_MOST_NUMBERED_CLASSES = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """`members[row, column]` is true where a row has the label `classes[column]`.
+
+    A row may have several labels, or none.
+    """
+
+    classes: np.ndarray
+    members: sp.csr_array
+
+    @classmethod
+    def from_pairs(cls, rows: np.ndarray, values: Any, count: int) -> Labels:
+        values = pd.Series(values).infer_objects()
+        present = (values.notna() & (values != "")).to_numpy(bool)
+        if not present.any():
+            raise ValueError("There are no labels: every one is missing.")
+        values = values[present]
+        if values.dtype.kind == "f" and ((values % 1 == 0) & (values.abs() < 2**53)).all():
+            values = values.astype(int)
+        numeric = values.dtype.kind in "iuf"
+        columns, classes = pd.factorize(values if numeric else values.astype(str), sort=True)
+        ones = np.ones(len(columns), bool)
+        members = sp.csr_array((ones, (rows[present], columns)), shape=(count, len(classes)))
+        return cls(np.array(classes.tolist()), members)
+
+    @property
+    def continuous(self) -> bool:
+        """Whether these are amounts: fractions, or more numbers than classes would have."""
+        if self.classes.dtype.kind == "U" or np.diff(self.members.indptr).max() > 1:
+            return False
+        return self.classes.dtype.kind == "f" or len(self.classes) > _MOST_NUMBERED_CLASSES
+
+    @property
+    def first(self) -> np.ndarray:
+        """The column of each row's first label, or -1."""
+        starts = self.members.indptr
+        return np.where(np.diff(starts) > 0, np.append(self.members.indices, 0)[starts[:-1]], -1)
+
+    def texts(self) -> np.ndarray:
+        """Each row's labels as one string."""
+        names = np.append(self.classes.astype(str), "").astype(object)
+        texts, starts = names[self.first], self.members.indptr
+        for row in np.flatnonzero(np.diff(starts) > 1):
+            texts[row] = "; ".join(names[self.members.indices[starts[row] : starts[row + 1]]])
+        return texts
+
+    def take(self, rows: np.ndarray) -> Labels:
+        """The labels of `rows`; -1 stands for a row that has none."""
+        blank = sp.csr_array((1, len(self.classes)), dtype=bool)
+        return Labels(self.classes, sp.vstack([self.members, blank], format="csr")[rows])
+
+
+def labels_by_name(names: Iterable[Any], values: Any, index: NodeIndex) -> Labels:
+    """Match `values` to nodes by name. A name may repeat, and unknown names are passed over."""
+    names = list(names)
+    rows = index.find(names)
+    if (rows < 0).all():
+        raise ValueError(
+            f"No label belongs to a node: the labels are for names such as {names[:3]}, "
+            f"and the nodes have names such as {index.names[:3]}."
+        )
+    return Labels.from_pairs(rows[rows >= 0], pd.Series(values)[rows >= 0], len(index.names))
+
+
+def as_labels(labels: Any, count: int, index: NodeIndex | None = None) -> Labels:
+    """From one label (or a list of them) per row, an indicator matrix, or a mapping by name."""
+    if not isinstance(labels, Labels):
+        if index is not None and isinstance(labels, Mapping | pd.Series):
+            series = pd.Series(labels).explode()
+            return labels_by_name(series.index, series.to_numpy(), index)
+        if sp.issparse(labels) or getattr(labels, "ndim", 1) == 2:
+            if labels.shape[1] == 1:
+                return as_labels(np.asarray(labels)[:, 0], count)
+            labels = Labels(np.arange(labels.shape[1]), sp.csr_array(labels) != 0)
+        else:
+            series = pd.Series(labels).reset_index(drop=True).explode()
+            labels = Labels.from_pairs(series.index.to_numpy(), series.to_numpy(), len(labels))
+    if labels.members.shape[0] != count:
+        raise ValueError(f"There are {labels.members.shape[0]:,} labels for {count:,} rows.")
+    return labels

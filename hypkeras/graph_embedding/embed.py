@@ -1,0 +1,80 @@
+"""`embed_graph`: from edges to a trained embedding in one call."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+
+from hypkeras.basics.names import NodeIndex
+from hypkeras.files.label_file import graph_labels
+from hypkeras.geometry import Geometry
+from hypkeras.graph_embedding.embedding import GraphEmbedding
+from hypkeras.graph_embedding.preparation import prepare, read
+from hypkeras.graph_embedding.settings import Settings
+from hypkeras.graph_embedding.training import plan
+from hypkeras.graphs.graph import Graph
+from hypkeras.runs.fitting import fit
+
+
+def embed_graph(
+    graph: Any,
+    dim: int = 2,
+    method: str = "walks",
+    *,
+    directed: bool | None = None,
+    closure: bool = False,
+    reverse: bool = False,
+    largest_component: bool = False,
+    geometry: Geometry = "hyperbolic",
+    epochs: int | None = None,
+    learning_rate: float | None = None,
+    p: float = 1.0,
+    q: float = 1.0,
+    start: GraphEmbedding | None = None,
+    labels: Any = None,
+    seed: int | None = 0,
+    verbose: int = 1,
+    log_dir: str | os.PathLike | None = None,
+    checkpoint_dir: str | os.PathLike | None = None,
+    callbacks: Sequence[keras.callbacks.Callback] | None = None,
+) -> GraphEmbedding:
+    """Train a point for each node with `model.fit`.
+
+    Args:
+        graph: A `Graph`, a networkx graph, a sparse matrix, a table or list of edges, or a path.
+        method: `"walks"` for communities and classifiers' features, `"edges"` for hierarchies,
+            links and routing, or `"paper"` for the protocol of Chamberlain et al.
+        directed: Whether edges run one way; by default as `graph` says. For `"edges"` they then
+            run from child to ancestor.
+        closure: Derive every ancestor from direct parents. Implies `directed`.
+        reverse: The edges run from parent to child. Implies `directed`.
+        geometry: `"euclidean"` trains the same model in flat space, as a baseline.
+        epochs: 10 by default, or 5 for `"paper"`. 0 gives the start alone.
+        p: node2vec's return parameter.
+        q: node2vec's in-out parameter.
+        start: An embedding of an earlier state of the graph, to go on training from.
+        labels: For pictures and evaluation, never for training: a node attribute's name, a file,
+            a mapping by name, or a sequence in the order of the nodes.
+        log_dir: Where to write for TensorBoard.
+        checkpoint_dir: Where to keep a checkpoint, and to go on from if there is one.
+    """
+    training = epochs, learning_rate, p, q, seed
+    settings = Settings(method, dim, geometry, *training, closure, reverse, largest_component)
+    given = read(graph, settings, directed)
+    prepared = prepare(given, settings)
+    if labels is not None:  # those in row order follow the graph as it was given
+        labels = graph_labels(labels, given)
+        if prepared.nodes is not given.nodes:
+            labels = labels.take(NodeIndex(given.nodes).rows(prepared.nodes))
+    # Whoever made a `Graph` has seen what it holds.
+    if verbose and not (isinstance(graph, Graph) and graph.describe() == prepared.describe()):
+        print(f"Embedding {prepared.describe()}.", file=sys.stderr)
+    planned = plan(prepared, settings, None if start is None else start.model)
+    edges = prepared.adjacency.indptr, prepared.adjacency.indices, prepared.adjacency.data
+    job = {**vars(settings), "graph": edges, "start": start and start.points}
+    history = fit(planned, verbose, log_dir, checkpoint_dir, callbacks, labels, job)
+    return GraphEmbedding(planned.model, prepared, settings, labels, history)
