@@ -8,16 +8,14 @@ from sklearn import manifold
 import hypkeras as hk
 from benchmarks.inputs import VECTORS, graph, vectors
 from benchmarks.measuring import row, table, timed
-from hypkeras.affinities import Distance
-from hypkeras.neighbours.space import Space
+from hypkeras.neighbours.distance import as_metric
 
 METRICS = {"euclidean": "euclidean", "hyperbolic": "poincare"}
 
 
 def recall(data, points, geometry, metric="euclidean"):
-    true = Space(data, Distance(metric)).neighbours(10)
-    shown = Space(np.asarray(points, float), Distance(METRICS[geometry])).neighbours(10)
-    return (true[:, :, None] == shown[:, None]).any(axis=2).mean()
+    quality = hk.evaluation.map_quality(data, points, metric=metric, geometry=geometry)
+    return quality.overall["recall"]
 
 
 def mapped(data, geometry, **options):
@@ -40,10 +38,10 @@ def far_distances():
     tree = shortest_path(graph("disease").adjacency, unweighted=True)
     for name, data, metric in [("tree", tree, "precomputed"), ("myeloid", myeloid, "euclidean")]:
         pairs, scores = np.triu_indices(len(data), 1), []
-        true = Space(data, Distance(metric)).between(slice(None), slice(None))[pairs]
+        true = as_metric(metric).comparison(data)(slice(None), slice(None))[pairs]
         for geometry, weight in zip([*METRICS] * 2, (None, None, 2, 0), strict=True):
             points = mapped(data, geometry, metric=metric, global_weight=weight)[0]
-            shown = Space(points, Distance(METRICS[geometry])).between(slice(None), slice(None))
+            shown = as_metric(METRICS[geometry]).comparison(points)(slice(None), slice(None))
             scores.append(spearmanr(true, shown[pairs]).statistic)
         row(name, *scores)
 

@@ -1,11 +1,13 @@
 """Hyperbolic graph embeddings and t-SNE, as ordinary and fast Keras models."""
 
+import hypkeras.basics.backend  # noqa: F401 (it must check Keras before anything else uses it)
 from hypkeras import (
     affinities,
     callbacks,
     data,
     evaluation,
     geometry,
+    initializers,
     layers,
     losses,
     models,
@@ -16,9 +18,8 @@ from hypkeras.files.graph_file import as_graph, read_graph
 from hypkeras.files.vector_file import read_vectors
 from hypkeras.graph_embedding.embed import embed_graph
 from hypkeras.graph_embedding.embedding import GraphEmbedding
-from hypkeras.graph_embedding.scoring import evaluate
 from hypkeras.graphs.graph import Graph
-from hypkeras.results import load
+from hypkeras.results import evaluate, load
 from hypkeras.tsne import TSNE, ParametricTSNE, map_anndata
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "evaluate",
     "evaluation",
     "geometry",
+    "initializers",
     "layers",
     "load",
     "losses",

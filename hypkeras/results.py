@@ -1,24 +1,85 @@
+"""What is done alike to a graph embedding and to a map: loading and scoring."""
+
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hypkeras.graph_embedding import run_files
+import pandas as pd
+
+from hypkeras.graph_embedding import run_files as graph_files
 from hypkeras.graph_embedding.embedding import GraphEmbedding
+from hypkeras.graph_embedding.scoring import score_embedding
 from hypkeras.runs.manifest import damaged, read_manifest
 from hypkeras.tsne import TSNE, ParametricTSNE
+from hypkeras.tsne import run_files as map_files
+from hypkeras.tsne.scoring import score_map
 
+Result = GraphEmbedding | TSNE | ParametricTSNE
 _MAPS: dict[str, Any] = {"TSNE": TSNE, "ParametricTSNE": ParametricTSNE}
 
 
-def load(path: str | os.PathLike) -> GraphEmbedding | TSNE | ParametricTSNE:
-    """Open a run folder as whatever saved it. Nothing in it is unpickled."""
+def load(path: str | os.PathLike, *, custom_objects: Mapping[str, Any] | None = None) -> Result:
+    """Open a run folder as whatever saved it. Nothing in it is unpickled.
+
+    Args:
+        path: The folder.
+        custom_objects: The classes and functions of your own encoder, by name.
+
+    Example:
+
+    ```python
+    hk.embed_graph(nx.karate_club_graph(), epochs=0, verbose=0).save("club")
+    print(hk.load("club").nearest(0, k=3))
+    ```
+    """
     folder = Path(path)
     manifest = read_manifest(folder)
     try:
         if manifest["kind"] == "graph":
-            return GraphEmbedding(*run_files.read(folder, manifest))
-        return _MAPS[manifest["kind"]].read(folder, manifest)
+            return GraphEmbedding(*graph_files.read(folder, manifest, custom_objects))
+        return _MAPS[manifest["kind"]].from_run(map_files.read(folder, manifest, custom_objects))
     except (KeyError, TypeError) as error:
         raise damaged(folder, f"it does not hold what its manifest says ({error!r})") from error
+
+
+def evaluate(
+    embedding: Result,
+    labels: Any = None,
+    tasks: Sequence[str] | None = None,
+    baseline: bool = False,
+    verbose: int = 0,
+    *,
+    data: Any = None,
+) -> pd.DataFrame:
+    """Scores, with a row for each measure and a column for each geometry.
+
+    Args:
+        embedding: A `GraphEmbedding`, or a fitted `TSNE` or `ParametricTSNE`.
+        labels: For classification; by default its own.
+        tasks: By default all that it and its labels allow. For a graph: `"classification"`,
+            `"reconstruction"`, `"distortion"`, `"routing"` and `"links"`, which trains afresh
+            without the edges that it tests. For a map: `"classification"` and `"fidelity"`.
+        baseline: Also train in flat space with the same settings, and score that.
+        verbose: Show the progress of any training.
+        data: The rows of a map that does not hold them, as a parametric one does not.
+
+    Example:
+
+    ```python
+    club = hk.embed_graph(nx.karate_club_graph(), labels="club", epochs=2, verbose=0)
+    print(hk.evaluate(club, tasks=["classification", "reconstruction"]))
+    ```
+    """
+    if isinstance(embedding, TSNE | ParametricTSNE):
+        return score_map(embedding, labels, tasks, baseline, verbose, data)
+    if not isinstance(embedding, GraphEmbedding):
+        raise TypeError(
+            "`evaluate` takes what `embed_graph` or `load` returns, or a fitted map. Received a "
+            f"{type(embedding).__name__}. For arrays of points, use `hypkeras.evaluation`."
+        )
+    if data is not None:
+        raise ValueError("`data` is for maps. A graph embedding holds its own graph.")
+    return score_embedding(embedding, labels, tasks, baseline, verbose)

@@ -5,20 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 
-_GEOMETRIES = ("hyperbolic", "euclidean")
-_FORMATS = (
-    "edges",
-    "adjlist",
-    "gml",
-    "graphml",
-    "gexf",
-    "pajek",
-    "mtx",
-    "matlab",
-    "npz",
-    "parquet",
-)
-_TASKS = ("classification", "reconstruction", "links", "distortion", "routing")
+from hypkeras_cli.choices import FORMATS, GEOMETRIES, GRAPH_TASKS, MAP_TASKS, METHODS, VARIANTS
 
 
 def build_parser() -> ArgumentParser:
@@ -49,8 +36,8 @@ def _embed(parser: ArgumentParser) -> None:
     add("graph", type=Path, help="an edge list or other graph file")
     _training(parser)
     add("--dim", type=int, default=2, help="dimensions (default: 2)")
-    add("--method", choices=("walks", "edges", "paper"), default="walks", help="default: walks")
-    add("--geometry", choices=_GEOMETRIES, default="hyperbolic")
+    add("--method", choices=METHODS, default="walks", help="default: walks")
+    add("--geometry", choices=GEOMETRIES, default="hyperbolic")
     add("--labels", metavar="FILE_OR_ATTRIBUTE", help="for pictures and evaluation")
     add("--label-column", help="which column of the label file to use")
     add("--directed", action="store_true", default=None, help="edges run one way")
@@ -74,8 +61,8 @@ def _tsne(parser: ArgumentParser) -> None:
     add("--dim", type=int, default=2, help="dimensions (default: 2)")
     add("--metric", default="euclidean", help="or cosine, manhattan, poincare, precomputed")
     add("--curvature", type=float, default=1.0, help="of the input's Poincaré ball")
-    add("--geometry", choices=_GEOMETRIES, default="euclidean", help="of the map")
-    add("--variant", choices=("tsne", "symmetric_sne", "sne"), default="tsne")
+    add("--geometry", choices=GEOMETRIES, default="euclidean", help="of the map")
+    add("--variant", choices=VARIANTS, default="tsne")
     add("--tail", type=float, default=1.0, help="below 1, clusters split finer")
     add("--steps", type=int, help="default: 250 to 400, by size")
     add("--labels", metavar="FILE_OR_COLUMN", help="a class or a value to colour by")
@@ -91,7 +78,12 @@ def _evaluate(parser: ArgumentParser) -> None:
     add("run", type=Path)
     add("--labels", metavar="FILE_OR_ATTRIBUTE", help="default: those of the run")
     add("--label-column", help="which column of the label file to use")
-    add("--tasks", nargs="+", choices=_TASKS, help="default: all that apply")
+    add(
+        "--tasks",
+        nargs="+",
+        choices=dict.fromkeys(GRAPH_TASKS + MAP_TASKS),
+        help="default: all that apply",
+    )
     add("--baseline", action="store_true", help="also train and score in flat space")
     add("--json", action="store_true", help="print JSON in place of the table")
 
@@ -160,7 +152,7 @@ def _overwrite(parser: ArgumentParser) -> None:
 
 def _edge_file(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("graph files (found from the file by default)").add_argument
-    add("--format", choices=_FORMATS)
+    add("--format", choices=FORMATS)
     add("--source", metavar="COLUMN", help="a title, or a number from 1")
     add("--target", metavar="COLUMN")
     add("--weight", metavar="COLUMN", help="or an attribute, or 'none'")

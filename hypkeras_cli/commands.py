@@ -1,8 +1,8 @@
 """The function behind each command, under the command's name."""
 
-from hypkeras_cli.asking import distance, evaluate, nearest
 from hypkeras_cli.demo import demo
-from hypkeras_cli.drawing import export, plot
-from hypkeras_cli.making import add, embed, tsne
+from hypkeras_cli.outputs import export, plot
+from hypkeras_cli.queries import distance, evaluate, nearest
+from hypkeras_cli.training import add, embed, tsne
 
 __all__ = ["add", "demo", "distance", "embed", "evaluate", "export", "nearest", "plot", "tsne"]

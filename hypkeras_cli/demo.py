@@ -11,7 +11,7 @@ from sklearn.datasets import load_digits
 
 import hypkeras as hk
 from hypkeras.runs.folder import writing
-from hypkeras_cli.drawing import unused
+from hypkeras_cli.outputs import unused
 
 
 def demo(arguments: Namespace) -> None:
@@ -24,7 +24,7 @@ def demo(arguments: Namespace) -> None:
     with writing(output / "digits", arguments.overwrite) as draft:
         pixels, digits = load_digits(return_X_y=True)
         tsne = hk.TSNE(random_state=0, verbose=1).fit(pixels, digits, log_dir=draft.logs)
-        tsne.write(draft.folder, tsne.scene(digits))
+        tsne.write(draft.folder)
     trust = hk.evaluation.map_quality(pixels, tsne.embedding_).overall["trustworthiness"]
     print(f"Digits: t-SNE map with KL {tsne.kl_divergence_:.2f} and trustworthiness {trust:.3f}.")
     for folder in (output, output / "digits"):

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import hypkeras as hk
 from hypkeras.basics.labels import Labels
 from hypkeras.basics.names import NodeIndex
 from hypkeras.files.label_file import graph_labels, read_labels
+from hypkeras.results import Result
 
 
 def say(text: str) -> None:
@@ -46,6 +45,14 @@ def row_labels(arguments: Namespace, names: Sequence[Any] | None, count: int) ->
     return _counted(read_labels(arguments.labels, index, arguments.label_column, in_order=True))
 
 
+def run_labels(arguments: Namespace, run: Result) -> Labels | None:
+    if isinstance(run, hk.GraphEmbedding):
+        return node_labels(arguments, run.graph)
+    if arguments.labels is None:
+        return None
+    return row_labels(arguments, run.scene().names, len(run.embedding_))
+
+
 def _counted(labels: Labels) -> Labels:
     kind = "values" if labels.continuous else f"{len(labels.classes):,} classes"
     say(f"Read {kind} for {(labels.first >= 0).sum():,} of {len(labels.first):,} points.")
@@ -57,12 +64,3 @@ def graph_run(path: Path) -> hk.GraphEmbedding:
     if not isinstance(run, hk.GraphEmbedding):
         raise ValueError(f"{path} is a map, and this command needs a graph's run.")
     return run
-
-
-def map_quality(run: Any) -> hk.evaluation.MapQuality:
-    distance = getattr(run.model_, "distance", None)
-    if distance is None or distance.metric == "precomputed":
-        raise ValueError("This run does not hold its data. Use `hypkeras.evaluation.map_quality`.")
-    data = np.asarray(run.model_.memory.rows)
-    k = max(1, min(10, (len(data) - 1) // 2))
-    return hk.evaluation.map_quality(data, run.embedding_, k, distance, run.geometry)

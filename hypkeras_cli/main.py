@@ -34,14 +34,19 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _import_quietly(name: str) -> ModuleType:
     """TensorFlow writes to the error stream as it loads, before it reads its own log level."""
+    import joblib  # only now, so that `--help` need not wait for it
+
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    # TensorFlow would start a thread for each of the host's cores, whatever a container allows.
+    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(joblib.cpu_count()))
     stream = os.dup(2)
     with tempfile.TemporaryFile() as sink:
         os.dup2(sink.fileno(), 2)
         try:
             module = importlib.import_module(name)
-            importlib.import_module("tensorflow").get_logger().setLevel("ERROR")
+            tensorflow = importlib.import_module("tensorflow")
+            tensorflow.get_logger().setLevel("ERROR")
             return module
         finally:
             os.dup2(stream, 2)

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import keras
 import networkx as nx
 import numpy as np
 import pytest
@@ -40,6 +41,15 @@ def parents():
 
 
 @pytest.fixture(scope="session")
+def two_parents(parents):
+    """That tree with a second parent for each leaf, which no start from a tree can know."""
+    random = np.random.default_rng(0)
+    twigs = [child for child, _ in parents if len(child) == 4]
+    leaves = [child for child, _ in parents if len(child) == 5]
+    return parents + [(leaf, str(random.choice(twigs))) for leaf in leaves]
+
+
+@pytest.fixture(scope="session")
 def taxonomy(parents):
     return hk.embed_graph(parents, dim=5, method="edges", closure=True, verbose=0)
 
@@ -68,6 +78,12 @@ def disk_map(blobs):
 @pytest.fixture(scope="session")
 def parametric(blobs):
     return hk.ParametricTSNE(random_state=0).fit(blobs[0])
+
+
+@pytest.fixture
+def restored_policy():
+    yield
+    keras.config.set_dtype_policy("float32")
 
 
 @pytest.fixture(scope="session")

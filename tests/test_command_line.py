@@ -11,6 +11,13 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import hypkeras as hk
+from hypkeras.files.graph_file import FORMATS
+from hypkeras.geometry.measures import GEOMETRIES
+from hypkeras.graph_embedding.methods import METHODS
+from hypkeras.graph_embedding.scoring import TASKS as GRAPH_TASKS
+from hypkeras.tsne.scoring import TASKS as MAP_TASKS
+from hypkeras.tsne.training import VARIANTS
+from hypkeras_cli import choices
 from hypkeras_cli.main import main
 
 RUN_FILES = {"model.keras", "saved_model", "logs", "run.json"}
@@ -100,3 +107,14 @@ def test_a_killed_run_resumes_to_the_same_result(command, how, tmp_path):
     command(f"{line} --resume")
     whole = hk.embed_graph("edges.txt", epochs=6, verbose=0)
     assert_array_equal(np.load("run/embedding.npz")["radius"], whole.radius)
+
+
+def test_the_commands_choices_are_the_librarys():
+    assert tuple(map(tuple, (METHODS, GEOMETRIES, FORMATS, VARIANTS, GRAPH_TASKS, MAP_TASKS))) == (
+        choices.METHODS,
+        choices.GEOMETRIES,
+        choices.FORMATS,
+        choices.VARIANTS,
+        choices.GRAPH_TASKS,
+        choices.MAP_TASKS,
+    )

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from scipy.spatial.distance import pdist
 
 import hypkeras as hk
@@ -29,6 +30,21 @@ def assert_trains_as_one_does(results, alone):
 def free_address():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return f"127.0.0.1:{server.getsockname()[1]}"
+
+
+def test_maps_pictures_and_runs_work_inside_a_scope(blobs, flat_map, karate, tmp_path):
+    with tf.distribute.MirroredStrategy(["CPU:0"]).scope():
+        tsne = hk.TSNE(random_state=0).fit(blobs[0])
+        tsne.save(tmp_path / "map")
+        placed = hk.load(tmp_path / "map").transform(blobs[0][:5])
+        embedding = hk.embed_graph(karate, dim=4, epochs=1, verbose=0)
+        embedding.plot()
+        embedding.save(tmp_path / "graph")
+        assert hk.load(tmp_path / "graph").nearest(0) == embedding.nearest(0)
+        with pytest.raises(ValueError, match="cannot be shared out"):
+            hk.models.TSNEModel(10).compile()
+    assert np.array_equal(tsne.embedding_, flat_map.embedding_)
+    assert np.allclose(placed, flat_map.embedding_[:5], atol=1e-4)
 
 
 def test_mirrored_devices(python, alone):

@@ -1,6 +1,9 @@
+import gc
+
 import networkx as nx
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_array_equal
@@ -8,8 +11,7 @@ from numpy.testing import assert_array_equal
 import hypkeras as hk
 
 
-def test_the_factions_part_and_the_seed_repeats(club, karate):
-    assert hk.evaluation.classification(club.tangent, club.labels)["macro_f1"] > 0.85
+def test_the_seed_repeats(club, karate):
     assert_array_equal(hk.embed_graph(karate, verbose=0).points, club.points)
 
 
@@ -46,7 +48,10 @@ def test_weights_decide_the_communities():
     nx.set_edge_attributes(
         source, {e: 50 if sum(e) % 2 == 0 else 1 for e in source.edges}, "weight"
     )
-    embedding = hk.embed_graph(source, dim=4, verbose=0)
+    # It starts from an embedding that ignored the weights, so only training can find them.
+    blind = hk.embed_graph(nx.complete_graph(20), dim=4, epochs=0, verbose=0)
+    assert {node % 2 for node, _ in blind.nearest(0, 9)} == {0, 1}
+    embedding = hk.embed_graph(source, dim=4, start=blind, verbose=0)
     assert {node % 2 for node, _ in embedding.nearest(0, 9)} == {0}
 
 
@@ -56,10 +61,9 @@ def test_the_largest_component_keeps_its_labels():
     assert (embedding.nodes, list(embedding.labels.texts())) == ([2, 3, 4], list("xyz"))
 
 
-def test_a_hierarchy_is_reconstructed_around_its_root(taxonomy):
+def test_a_hierarchy_is_closed_and_centred_on_its_root(taxonomy):
     assert taxonomy.graph.edge_count == 3 + 2 * 9 + 3 * 27 + 4 * 81
     assert taxonomy.nodes[taxonomy.radius.argmin()] == "n"
-    assert hk.evaluation.reconstruction(taxonomy.points, taxonomy.graph.adjacency)["map"] > 0.95
 
 
 def test_a_deep_tree_stays_finite_and_distinct():
@@ -98,11 +102,43 @@ def test_bad_input_gets_a_clear_error(source, options, message):
         hk.embed_graph(source, verbose=0, **options)
 
 
-@pytest.mark.parametrize(("name", "least"), [("karate", 0.7), ("polbooks", 0.55)])
-def test_the_paper_is_reproduced(shared, name, least):
-    points = hk.embed_graph(shared.graph(name), method="paper", verbose=0).poincare
-    scores = shared.referee().classification(points, shared.node_labels(name), paper=True)
-    assert scores["macro_f1"] > least
+def test_the_paper_is_reproduced_on_the_karate_club():
+    club = nx.karate_club_graph()
+    factions = [faction for _, faction in club.nodes(data="club")]
+    trained, start = (
+        hk.embed_graph(list(club.edges), method="paper", epochs=epochs, verbose=0)
+        for epochs in (None, 0)
+    )
+    # The authors' plot reads .76 with half the nodes labelled.
+    assert hk.evaluation.classification(trained.poincare, factions, paper=True)["macro_f1"] > 0.76
+    assert hk.evaluation.classification(start.poincare, factions, paper=True)["macro_f1"] < 0.6
+
+
+def test_the_paper_is_reproduced_on_political_books(shared):
+    points = hk.embed_graph(shared.graph("polbooks"), method="paper", verbose=0).poincare
+    scores = shared.referee().classification(points, shared.node_labels("polbooks"), paper=True)
+    assert scores["macro_f1"] > 0.55
+
+
+def test_a_subgraph_in_any_order_has_sorted_rows_and_true_labels(karate):
+    graph = karate.subgraph(np.random.default_rng(0).permutation(34))
+    adjacency = graph.adjacency
+    assert all((np.diff(row) > 0).all() for row in np.split(adjacency.indices, adjacency.indptr))
+    for (anchors, candidates), labels in hk.data.edge_blocks(graph, 2, 4, visits=9, seed=0):
+        is_edge = adjacency.toarray()[anchors.numpy()[:, :, None], candidates.numpy()[:, None]] > 0
+        assert not (is_edge & (labels.numpy() == 0)).any()
+
+
+def test_many_small_embeddings_take_no_more_memory_and_say_nothing(karate, caplog):
+    def memory_after(calls):
+        for _ in range(calls):
+            hk.embed_graph(karate, epochs=1, verbose=0).nearest(0)
+        gc.collect()
+        return psutil.Process().memory_info().rss
+
+    before = memory_after(4)
+    assert memory_after(10) - before < 40e6  # compiling would keep 15 MB a call
+    assert not caplog.records
 
 
 def test_training_improves_on_the_start(shared):

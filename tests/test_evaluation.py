@@ -7,6 +7,7 @@ from sklearn.manifold import trustworthiness
 
 import hypkeras as hk
 from hypkeras import evaluation, geometry
+from hypkeras.basics.labels import as_labels
 
 
 def on_a_line(*places):
@@ -55,11 +56,40 @@ def test_held_out_ancestors_are_never_parents(taxonomy):
     assert min(len(taxonomy.nodes[a]) - len(taxonomy.nodes[b]) for a, b in held) == 2
 
 
-def test_the_report_sets_the_flat_baseline_beside_a_hierarchy(taxonomy):
-    table = hk.evaluate(taxonomy, baseline=True)
+def test_the_report_sets_the_flat_baseline_beside_a_hierarchy(two_parents):
+    def report(epochs, **options):
+        embedding = hk.embed_graph(two_parents, 5, "edges", closure=True, epochs=epochs, verbose=0)
+        return hk.evaluate(embedding, tasks=["reconstruction", "links"], **options)
+
+    table, start = report(None, baseline=True), report(0)["hyperbolic"]
     assert list(table) == ["hyperbolic", "euclidean"]
-    assert table.loc["ancestor_auc", "hyperbolic"] > 0.9
-    assert table.loc["map", "hyperbolic"] > table.loc["map", "euclidean"]
+    assert table.loc["ancestor_auc", "hyperbolic"] > max(0.9, start["ancestor_auc"] + 0.03)
+    assert table.loc["map", "hyperbolic"] > max(table.loc["map", "euclidean"], start["map"] + 0.1)
+
+
+def test_a_map_is_scored_like_an_embedding(disk_map, parametric, blobs):
+    rows, classes = blobs
+    table = hk.evaluate(disk_map, labels=classes, baseline=True)
+    quality = evaluation.map_quality(rows, disk_map.embedding_, geometry="hyperbolic")
+    assert table["hyperbolic"]["recall"] == quality.overall["recall"]
+    assert (table.loc["macro_f1"] > 0.95).all()
+    assert list(table) == ["hyperbolic", "euclidean"]
+
+    joint = hk.affinities.affinities(rows).joint.toarray()
+    exact = hk.losses.KLDivergence()(joint, hk.layers.PairKernel()(parametric.embedding_))
+    assert hk.evaluate(parametric)["euclidean"].to_dict() == pytest.approx(
+        {"kl_divergence": float(exact)}, abs=0.03
+    )
+    assert hk.evaluate(parametric, data=rows).loc["trustworthiness", "euclidean"] > 0.9
+    with pytest.raises(ValueError, match="does not hold its data"):
+        hk.evaluate(parametric, tasks=["fidelity"])
+
+
+def test_a_hundred_numbered_classes_are_classes_and_ages_are_amounts():
+    classes = np.arange(600) % 100
+    assert evaluation.classification(np.eye(100)[classes], classes, repeats=1)["micro_f1"] > 0.9
+    assert not as_labels(classes, 600).continuous
+    assert as_labels(classes + 18, 600).continuous
 
 
 def test_links_of_a_random_graph_cannot_be_predicted():

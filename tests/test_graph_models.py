@@ -1,39 +1,57 @@
 import keras
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+import tensorflow as tf
+from numpy.testing import assert_allclose, assert_array_equal
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hypkeras as hk
-
-MODELS = [
-    (hk.models.PolarSkipGram, hk.data.walk_pairs),
-    (hk.models.WalkModel, lambda graph, **rest: hk.data.walks(graph, 16, 20, 16, **rest)),
-    (hk.models.EdgeModel, lambda graph, **rest: hk.data.edge_blocks(graph, 8, 32, 2, 9, **rest)),
-]
+from hypkeras.graph_embedding.methods import METHODS
 
 
-@pytest.mark.parametrize(("kind", "data"), MODELS)
-def test_stock_callbacks_work_and_training_goes_on_after_loading(kind, data, karate, tmp_path):
-    names = [*range(33), "two\nlines"]
-    model = kind(names, seed=0)
-    model.compile()
-    callbacks = [
-        keras.callbacks.LearningRateScheduler(lambda epoch: 0.3 / (1 + epoch)),
-        keras.callbacks.ModelCheckpoint(tmp_path / "model.keras"),
-        keras.callbacks.EarlyStopping(min_delta=100, patience=2),
-        keras.callbacks.TensorBoard(tmp_path / "logs"),
-    ]
-    options = {"validation_data": data(karate, seed=1, fixed=True), "shuffle": False, "verbose": 0}
-    history = model.fit(data(karate, seed=0), epochs=9, callbacks=callbacks, **options).history
-    assert history["learning_rate"] == pytest.approx([0.3, 0.15, 0.1])
-    assert history["val_loss"][-1] < history["val_loss"][0]
+def test_any_name_survives_saving(tmp_path):
+    names = [0, "1", "two\nlines"]
+    hk.models.WalkModel(names).save(tmp_path / "model.keras")
+    assert keras.saving.load_model(tmp_path / "model.keras").nodes == names
 
-    loaded = keras.saving.load_model(tmp_path / "model.keras")
-    assert loaded.nodes == names
-    for one in (model, loaded):
-        one.fit(data(karate, seed=2), shuffle=False, verbose=0)
-    assert_array_equal(loaded.points, model.points)
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_model_of_an_embedding_trains_on_at_its_first_rate(karate, method):
+    start, finished = (
+        hk.embed_graph(karate, method=method, epochs=epochs, learning_rate=0.25, verbose=0).model
+        for epochs in (0, 1)
+    )
+    assert float(start.optimizer.learning_rate) == float(finished.optimizer.learning_rate) == 0.25
+
+
+def test_the_rate_falls_and_stock_callbacks_can_change_it(karate, tmp_path):
+    def logged_rates(name, *callbacks):
+        options = {"learning_rate": 0.4, "log_dir": tmp_path / name, "callbacks": callbacks}
+        hk.embed_graph(karate, epochs=4, verbose=0, **options)
+        events = EventAccumulator(str(tmp_path / name), {"tensors": 0}).Reload()
+        return [tf.make_ndarray(one.tensor_proto) for one in events.Tensors("learning_rate")]
+
+    falling = 0.4 * (1 - 0.98 * np.arange(4) / 4)
+    assert_allclose(logged_rates("plain"), falling, rtol=1e-5)
+    scheduler = keras.callbacks.LearningRateScheduler(lambda epoch: 0.1 * (1 + epoch))
+    assert_allclose(logged_rates("scheduled", scheduler), [0.1, 0.2, 0.3, 0.4], rtol=1e-5)
+    plateau = keras.callbacks.ReduceLROnPlateau("loss", factor=0.5, patience=1, min_delta=1e9)
+    assert_allclose(logged_rates("plateau", plateau), falling * [1, 1, 0.5, 0.25], rtol=1e-5)
+
+
+def test_annealing_scales_the_steps_of_one_fit_only(karate):
+    def trained(rate, **options):
+        model = hk.models.PolarSkipGram(karate.nodes, seed=0)
+        model.compile(hk.optimizers.PolarSGD(rate), jit_compile=False)
+        model.fit(hk.data.walk_pairs(karate, seed=0).take(5), verbose=0, **options)
+        return model
+
+    annealed, plain = trained(1.0, annealing=lambda step: 0.25), trained(0.25)
+    assert_array_equal(annealed.points, plain.points)
+    plain.optimizer.learning_rate = 1.0
+    for model in (annealed, plain):
+        model.train_on_batch(*next(iter(hk.data.walk_pairs(karate, seed=1))))
+    assert_array_equal(annealed.points, plain.points)
 
 
 def test_the_board_logs_all_that_it_promises(karate, tmp_path):
@@ -56,6 +74,6 @@ def test_an_id_beyond_the_table_is_an_error_even_under_xla(karate):
 def test_training_goes_on_with_batches_of_another_size(karate):
     model = hk.models.WalkModel(karate.nodes, seed=0)
     model.compile()
-    for length in (8, 12):
-        model.fit(hk.data.walks(karate, length, seed=0), shuffle=False, verbose=0)
-    assert model.optimizer.iterations == 2
+    for length in (8, 12, 20):
+        model.fit(hk.data.walks(karate, length, seed=0), verbose=0)
+    assert model.optimizer.iterations == 3

@@ -76,11 +76,24 @@ def test_repeated_rows_are_summed_and_the_rest_untouched(kind):
     assert not np.allclose(repeated[2], start[2])
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_optimizer_keeps_its_configuration(kind):
-    optimizer = kind(optimizers.Phases([0, 5], [1, 0.1]), curvature=0.5)
+@pytest.mark.parametrize(
+    ("kind", "arguments"),
+    [
+        (optimizers.PolarSGD, {}),
+        (optimizers.RiemannianSGD, {}),
+        (optimizers.RiemannianAdagrad, {"initial_accumulator_value": 3.0}),
+        (optimizers.GainsMomentum, {"momentum": 0.1, "gain_decay": 0.5, "gain_step": 0.7}),
+        (optimizers.GainsMomentum, {"longest_step": 0.01}),
+    ],
+)
+def test_an_optimizer_takes_the_same_step_after_saving(kind, arguments):
+    optimizer = kind(optimizers.Phases([0, 5], [0.3, 0.1]), curvature=0.5, **arguments)
     copy = keras.optimizers.deserialize(keras.optimizers.serialize(optimizer))
-    assert copy.get_config() == optimizer.get_config()
+    start, gradients = np.random.default_rng(0).normal(size=(2, 3, 4))
+    ends = [stepped(one, start, [0, 1, 2], gradients) for one in (optimizer, copy, kind(0.3))]
+    assert_array_equal(ends[1], ends[0])
+    assert not np.allclose(ends[2], ends[0])
+    assert all(getattr(copy, name) == value for name, value in arguments.items())
 
 
 def test_phases_change_by_a_constant_factor():

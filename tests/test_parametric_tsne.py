@@ -37,3 +37,100 @@ def test_the_users_encoder_is_copied_and_trained(blobs):
     assert_array_equal(encoder.get_weights()[0], before)
     with pytest.raises(ValueError, match="must give 3 numbers"):
         hk.ParametricTSNE(3, encoder=encoder).fit(blobs[0])
+
+
+class Subclassed(keras.Model):
+    def __init__(self, width=16, **kwargs):
+        super().__init__(**kwargs)
+        self.hidden, self.out = keras.layers.Dense(width, "tanh"), keras.layers.Dense(2)
+
+    def call(self, rows):
+        return self.out(self.hidden(rows))
+
+
+class WithoutConfiguration(keras.Model):
+    def __init__(self, stack):
+        super().__init__()
+        self.stack = stack()
+
+    def call(self, rows, training=False):
+        for layer in self.stack:
+            rows = layer(rows, training=training)
+        return rows
+
+    def get_config(self):
+        raise NotImplementedError
+
+
+def with_state():
+    return [keras.layers.BatchNormalization(momentum=0.5), keras.layers.Dense(2)]
+
+
+def functional():
+    rows = keras.Input((8,))
+    return keras.Model(rows, keras.layers.Dense(2)(keras.ops.tanh(rows / 9)))
+
+
+ENCODERS = {
+    "lambda": lambda: keras.Sequential(
+        [keras.layers.Lambda(lambda x: x / 9), keras.layers.Dense(2)]
+    ),
+    "dropout": lambda: keras.Sequential([keras.layers.Dropout(0.05), keras.layers.Dense(2)]),
+    "bare layer": lambda: keras.layers.Dense(2),
+    "functional": functional,
+    "subclassed": Subclassed,
+    "nested": lambda: keras.Sequential([keras.layers.Dense(8), Subclassed()]),
+    "no configuration": lambda: WithoutConfiguration(with_state),
+}
+
+
+@pytest.mark.parametrize("kind", ENCODERS)
+def test_any_encoder_trains_repeatably(blobs, kind):
+    keras.utils.set_random_seed(0)
+    encoder = ENCODERS[kind]()
+    first, second = (
+        hk.ParametricTSNE(encoder=encoder, epochs=3, learning_rate=0.03, random_state=0)
+        for _ in "12"
+    )
+    assert accuracy(first.fit(blobs[0][:200]), *blobs, 200) > 0.9
+    assert first.history_[-1]["loss"] < first.history_[0]["loss"]
+    assert_array_equal(second.fit_transform(blobs[0][:200]), first.embedding_)
+
+
+def test_a_trained_part_of_an_unbuilt_encoder_keeps_its_weights(blobs):
+    trained = keras.layers.Dense(4, trainable=False)
+    trained.build((None, 8))
+    encoder = keras.Sequential([trained, keras.layers.Dense(2)])
+    tsne = hk.ParametricTSNE(encoder=encoder, epochs=1, random_state=0).fit(blobs[0])
+    assert_array_equal(tsne.model_.encoder.layers[0].kernel, trained.kernel)
+
+
+@pytest.mark.parametrize("encoder", [None, keras.layers.Dense(2)])
+def test_rows_far_from_zero_are_centred_before_they_are_rounded(blobs, encoder, tmp_path):
+    rows = blobs[0].astype(float) + 1.7e9
+    tsne = hk.ParametricTSNE(encoder=encoder, epochs=3, random_state=0).fit(rows[:200])
+    assert accuracy(tsne, rows, blobs[1], 200) > 0.9
+    tsne.save(tmp_path / "run")
+    assert_allclose(hk.load(tmp_path / "run").transform(rows), tsne.transform(rows))
+    served = tf.saved_model.load(tmp_path / "run/saved_model").transform(rows)
+    assert_allclose(served["points"], tsne.transform(rows), atol=1e-4)
+
+
+def test_an_encoder_that_would_round_far_rows_away_is_refused(blobs):
+    encoder = keras.Sequential([keras.layers.Rescaling(1, -1.7e9), keras.layers.Dense(2)])
+    with pytest.raises(ValueError, match="rounds them to float32"):
+        hk.ParametricTSNE(encoder=encoder).fit(blobs[0].astype(float) + 1.7e9)
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause"),
+    [("subclassed", "'Subclassed'.*`custom_objects`"), ("lambda", "Python lambda")],
+)
+def test_a_run_with_the_users_own_code_says_what_loading_needs(blobs, kind, cause, tmp_path):
+    tsne = hk.ParametricTSNE(encoder=ENCODERS[kind](), epochs=1, random_state=0).fit(blobs[0])
+    tsne.save(tmp_path / "run")
+    with pytest.raises(ValueError, match=f"intact.*{cause}"):
+        hk.load(tmp_path / "run")
+    if kind == "subclassed":
+        loaded = hk.load(tmp_path / "run", custom_objects={"Subclassed": Subclassed})
+        assert_array_equal(loaded.transform(blobs[0]), tsne.embedding_)

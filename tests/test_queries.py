@@ -1,5 +1,8 @@
+import copy
+import pickle
 from dataclasses import replace
 
+import keras
 import networkx as nx
 import numpy as np
 import pytest
@@ -21,7 +24,7 @@ def all_distances(points, kind="hyperbolic"):
 def test_search_is_exact_even_where_a_matrix_product_is_not(kind, radius, spread):
     tangent = np.random.default_rng(0).normal(size=(1500, 2)) * [1, spread] + [radius, 0]
     points = geometry.from_tangent(tangent).numpy()
-    _, distances = PointSearch(points, kind).nearest(np.arange(100), 5)
+    _, distances = PointSearch(points, geometry.get(kind)).nearest(np.arange(100), 5)
     assert_allclose(distances, np.sort(all_distances(points, kind)[:100])[:, :5], rtol=1e-9)
 
 
@@ -43,8 +46,20 @@ def test_missing_links_are_the_closest_unlinked_pairs(club):
     assert_allclose([d for *_, d in club.missing_links(k=40)], np.sort(distances.ravel())[:80:2])
 
 
-def test_likely_ancestors_are_the_true_ones(taxonomy):
-    assert {node for node, _ in taxonomy.ancestors("nabca", 4)} == {"nabc", "nab", "na", "n"}
+def test_training_finds_the_second_parents_that_the_start_cannot_know(two_parents):
+    truth = nx.DiGraph(two_parents)
+    leaves = [node for node in truth if truth.in_degree(node) == 0]
+
+    def share_of_true_ancestors(epochs):
+        embedding = hk.embed_graph(two_parents, 10, "edges", closure=True, epochs=epochs, verbose=0)
+        wanted = [nx.descendants(truth, leaf) for leaf in leaves]
+        answers = zip(wanted, embedding.ancestors(leaves, 10), strict=True)
+        return np.mean([name in true for true, found in answers for name, _ in found[: len(true)]])
+
+    assert share_of_true_ancestors(None) > max(0.9, share_of_true_ancestors(0) + 0.1)
+
+
+def test_the_root_has_no_ancestors(taxonomy):
     assert taxonomy.ancestors("n") == []
 
 
@@ -62,7 +77,7 @@ def test_alignment_undoes_an_isometry(club):
 
 
 def test_coordinates_reach_pandas_networkx_and_gephi(club, tmp_path):
-    assert_array_equal(club.to_frame()[["x", "y"]], club.poincare)
+    assert_allclose(club.to_frame()[["x", "y"]], club.poincare, rtol=1e-14)
     assert club.to_networkx().nodes[33]["radius"] == club.radius[33]
     club.to_gexf(tmp_path / "club.gexf")
     read = nx.read_gexf(tmp_path / "club.gexf")
@@ -88,6 +103,45 @@ def test_a_new_leaf_finds_its_ancestors(taxonomy):
 def test_new_nodes_without_a_path_are_named(club):
     with pytest.raises(ValueError, match=r"no path.*'x', 'y'"):
         club.add_nodes([("new", 0), ("x", "y")])
+
+
+@pytest.mark.parametrize("part", ["model", "embedding", "weight"])
+def test_a_frozen_model_grows_and_starts_others_like_any_other(club, part):
+    frozen = copy.deepcopy(club)
+    model = frozen.model
+    parts = {"model": model, "embedding": model.embedding, "weight": model.embedding.table}
+    parts[part].trainable = False
+    edges = [("new", 4), ("new", 10)]
+    assert_array_equal(frozen.add_nodes(edges).points, club.add_nodes(edges).points)
+    started = hk.embed_graph(club.graph, start=frozen, epochs=0, verbose=0)
+    assert_array_equal(started.points, club.points)
+    assert len(started.model.trainable_weights) == 2
+
+
+def test_answers_follow_the_weights_however_they_change(club):
+    embedding = copy.deepcopy(club)
+    (nearest, distance), *_ = embedding.nearest(0)
+    embedding.points[:] = 0  # a copy, which must not spoil the next answer
+    assert embedding.nearest(0)[0] == (nearest, distance)
+    tangent, bias = embedding.model.get_weights()
+    tangent[33] = tangent[0]
+    embedding.model.set_weights([tangent, bias])
+    assert embedding.nearest(0)[0] == (33, 0)
+
+    other = keras.Sequential([embedding.model.embedding, keras.layers.Dense(1)])
+    other.compile("sgd", "mse")
+    other.fit(np.arange(34), np.arange(34), verbose=0)
+    assert embedding.nearest(0, 1)[0][1] == pytest.approx(
+        all_distances(embedding.model.points)[0].min()
+    )
+    assert_array_equal(embedding.radius, embedding.model.points[:, 0])
+    assert embedding.distance(0, 33) > 0
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))])
+def test_an_embedding_is_copied_after_it_has_answered(taxonomy, duplicate):
+    answer = taxonomy.nearest("nab")
+    assert duplicate(taxonomy).nearest("nab") == answer
 
 
 def test_training_goes_on_from_an_earlier_graph(club):

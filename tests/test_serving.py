@@ -1,7 +1,12 @@
 import json
 
 import numpy as np
+import pytest
+import tensorflow as tf
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
+
+import hypkeras as hk
 
 SERVER = """
 import json, sys
@@ -39,3 +44,37 @@ def test_exports_answer_with_tensorflow_alone(
     assert nearest["nodes"] == [[node for node, _ in taxonomy.nearest("nab", 3)], [""] * 3]
     for answer, one in zip(placed, maps, strict=True):
         assert_allclose(answer["points"], one.transform(rows), atol=1e-4)
+
+
+def test_nearest_takes_a_k_for_each_row(club, tmp_path):
+    club.model.export(tmp_path)
+    nearest = tf.saved_model.load(tmp_path).signatures["nearest"]
+    answer = nearest(nodes=tf.constant(["0", "33"]), k=tf.constant([3, 2]))
+    first, second = ([str(node).encode() for node, _ in one] for one in club.nearest([0, 33], 3))
+    assert answer["nodes"].numpy().tolist() == [first, [*second[:2], b""]]
+
+
+@pytest.mark.parametrize(
+    ("metric", "convert"),
+    [
+        ("euclidean", lambda rows: rows.astype(float) + 1e8),
+        ("manhattan", lambda rows: rows.astype(float) + 1e8),
+        ("cosine", lambda rows: rows),
+        ("poincare", lambda rows: rows / 40),
+        ("tangent", lambda rows: rows.astype(float)),
+        ("precomputed", lambda rows: cdist(rows, rows[:250]).astype("f4")),
+    ],
+)
+def test_a_map_serves_every_fast_metric_as_it_transforms(blobs, metric, convert, tmp_path):
+    old, new = np.split(convert(blobs[0]), [250])
+    tsne = hk.TSNE(metric=metric, max_iter=50, random_state=0).fit(old)
+    tsne.model_.export(tmp_path)
+    served = tf.saved_model.load(tmp_path).signatures["transform"](x=tf.constant(new))
+    assert_allclose(served["points"], tsne.transform(new), atol=1e-3)
+
+
+def test_export_refuses_what_it_would_ignore(club, tmp_path):
+    with pytest.raises(TypeError, match="input_signature"):
+        club.model.export(tmp_path, input_signature=[])
+    with pytest.raises(ValueError, match="`format`"):
+        club.model.export(tmp_path, format="onnx")

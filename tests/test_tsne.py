@@ -6,14 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+import tensorflow as tf
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist
 from sklearn import manifold
+from sklearn.datasets import load_iris, make_blobs
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import hypkeras as hk
+from hypkeras.forces.grid import Grid
 
 NOISE = np.random.default_rng(0).normal(size=(60, 5))
 
@@ -31,7 +34,64 @@ def test_the_map_is_as_good_as_scikit_learns(digits):
     ours, theirs = hk.TSNE(random_state=0).fit(data), manifold.TSNE(random_state=0).fit(data)
     assert ours.kl_divergence_ < 1.03 * theirs.kl_divergence_
     assert set(inspect.signature(manifold.TSNE).parameters) <= set(ours.get_params())
-    assert {name for name in vars(theirs) if name.endswith("_")} <= set(vars(ours))
+    assert {name for name in vars(theirs) if name.endswith("_")} <= set(dir(ours))
+
+
+@pytest.mark.parametrize("rate", [10, 200])
+def test_a_numeric_rate_means_what_it_does_in_scikit_learn(rate):
+    flowers = load_iris().data
+    ours = hk.TSNE(learning_rate=rate, random_state=0).fit(flowers)
+    theirs = manifold.TSNE(learning_rate=rate, random_state=0).fit(flowers)
+    assert ours.kl_divergence_ < 1.05 * theirs.kl_divergence_
+
+
+def test_a_prime_number_of_steps_takes_whole_epochs_and_a_short_one(blobs):
+    tsne = hk.TSNE(max_iter=251, random_state=0).fit(blobs[0])
+    assert (tsne.n_iter_, len(tsne.history_)) == (251, 6)
+
+
+@pytest.mark.parametrize(
+    ("count", "geometry", "grid_expected"),
+    [(31_000, "euclidean", True), (4500, "hyperbolic", False)],
+)
+def test_a_large_map_takes_the_compiled_step_and_if_flat_the_grid(
+    count, geometry, grid_expected, monkeypatch
+):
+    rows, classes = make_blobs(count, 6, centers=8, random_state=0)
+    grid_steps, compiled = [], []
+    repel, function = Grid.repel, tf.function
+    monkeypatch.setattr(Grid, "repel", lambda *given: grid_steps.append(1) or repel(*given))
+    monkeypatch.setattr(
+        tf, "function", lambda *given, **how: compiled.append(how) or function(*given, **how)
+    )
+    points = mapped(rows, geometry=geometry, perplexity=10, max_iter=150)
+    assert (len(grid_steps) > 100) == grid_expected
+    assert any(how.get("jit_compile") for how in compiled)
+    assert purity(points[:2000], classes[:2000]) > 0.99
+    recall = hk.evaluation.map_quality(rows[:2000], points[:2000], geometry=geometry).recall
+    assert recall.mean() > 0.3
+
+
+def test_a_map_follows_its_models_weights(blobs):
+    tsne = hk.TSNE(max_iter=50, random_state=0).fit(blobs[0])
+    before = tsne.embedding_
+    tsne.model_.embedding.table.assign(-before)
+    assert_array_equal(tsne.embedding_, -before)
+    assert_allclose(tsne.transform(blobs[0][:5]), -before[:5], atol=1e-5)
+
+
+def test_a_start_far_from_zero_gives_the_same_map(blobs):
+    start = np.random.default_rng(0).normal(size=(300, 2))
+    near, far = (hk.TSNE(init=start + offset).fit(blobs[0]) for offset in (0, 2e7))
+    assert far.kl_divergence_ == pytest.approx(near.kl_divergence_, rel=0.05)
+
+
+def test_a_map_keeps_the_labels_and_names_that_it_was_fitted_with(blobs, club):
+    frame = pd.DataFrame(blobs[0], index=[f"r{row}" for row in range(300)])
+    scene = hk.TSNE(max_iter=10).fit(frame, blobs[1]).scene()
+    assert (scene.names[7], scene.labels.first[7]) == ("r7", blobs[1][7])
+    scene = hk.TSNE(max_iter=10, perplexity=5).fit(club).scene()
+    assert (scene.names, scene.labels.texts()[0]) == (club.nodes, "Mr. Hi")
 
 
 def test_the_logged_loss_is_the_true_divergence_while_exaggerated(blobs):
@@ -134,6 +194,11 @@ def spoiled(value):
         (np.zeros((500_000, 2)), {"method": "exact"}, "up to 20,000 rows"),
         (NOISE, {"n_components": 50, "method": "barnes_hut"}, "1 to 3"),
         (NOISE, {"init": NOISE}, r"shape \(60, 2\)"),
+        (NOISE, {"init": np.zeros((60, 2))}, "same value in column 0 of `init`"),
+        (NOISE, {"init": NOISE[:, :2] * [1, 0]}, "same value in column 1 of `init`"),
+        (NOISE * (np.arange(60) != 4)[:, None], {"metric": "correlation"}, "Row 4 is constant"),
+        (NOISE, {"metric": lambda a, b: -abs(a - b).sum()}, "at least 0, but the metric gives -"),
+        (NOISE, {"metric": lambda a, b: np.nan}, "the metric gives nan"),
     ],
 )
 def test_bad_input_gets_a_clear_error(data, options, message):

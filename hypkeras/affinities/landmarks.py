@@ -7,10 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hypkeras.basics.threads import pieces
-from hypkeras.neighbours.distance import Distance
-from hypkeras.neighbours.space import Space
+from hypkeras.neighbours.distance import as_metric
 
-_GROUPS, _GROUP_SIZE = 8, 16
+# One small group a step keeps the term cheap, and the groups together cover the data.
+_GROUPS = 8
+_GROUP_SIZE = 16
+_QUANTILES = 127  # two searches among them give ranks that fill a byte
+_QUANTILE_ROWS = 500
+_ROWS_AT_ONCE = 8192
 
 
 class Landmarks(NamedTuple):
@@ -27,14 +31,23 @@ class Landmarks(NamedTuple):
 
 
 def landmarks(data: Any, metric: Any = "euclidean", seed: int | None = 0) -> Landmarks:
-    """Draw landmarks at random from the rows of `data`."""
-    space = Space(data, metric if isinstance(metric, Distance) else Distance(metric))
-    shuffled = np.random.default_rng(seed).permutation(count := data.shape[0])
+    """Draw landmarks at random, and rank every row's distances to them.
+
+    Args:
+        data: `(count, columns)`, dense or sparse.
+        metric: A name, or a `Distance`.
+        seed: For the draw.
+    """
+    metric = as_metric(metric)
+    metric.check(data)
+    between = metric.comparison(data)
+    count = data.shape[0]
+    shuffled = np.random.default_rng(seed).permutation(count)
     rows = np.resize(shuffled, _GROUPS * _GROUP_SIZE)
-    marks = np.quantile(space.between(shuffled[-500:], rows), np.linspace(0, 1, 127))
+    marks = np.quantile(between(shuffled[-_QUANTILE_ROWS:], rows), np.linspace(0, 1, _QUANTILES))
     ranks = np.empty((count, len(rows)), np.uint8)
-    for some in pieces(count, 8192):
-        lengths = space.between(some, rows)
+    for some in pieces(count, _ROWS_AT_ONCE):
+        lengths = between(some, rows)
         # Both sides together give ties their mean rank.
         ranks[some] = marks.searchsorted(lengths, "left") + marks.searchsorted(lengths, "right")
     ranks = ranks.reshape(count, _GROUPS, _GROUP_SIZE).swapaxes(0, 1)

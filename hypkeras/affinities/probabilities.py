@@ -12,13 +12,16 @@ import scipy.sparse as sp
 import tensorflow as tf
 
 from hypkeras.affinities.calibration import calibrate
+from hypkeras.affinities.own_column import AffinityMatrix
 from hypkeras.basics.checks import check_memory, check_positive
 from hypkeras.basics.threads import pieces, run_all
-from hypkeras.neighbours.distance import Distance
-from hypkeras.neighbours.search import find_neighbours
+from hypkeras.neighbours.distance import as_metric
+from hypkeras.neighbours.metric import Neighbours
 
 MOST_ROWS = 20_000_000
-_BYTES_PER_NEIGHBOUR = 44
+_BYTES_PER_NEIGHBOUR = 44  # at the peak, while the transpose is added
+_NEIGHBOURS_PER_PERPLEXITY = 3  # beyond these a Gaussian has next to no weight left
+_DISTANCES_AT_ONCE = 120_000  # calibration passes over them many times, so they must stay cached
 
 
 @dataclass(eq=False)
@@ -26,8 +29,9 @@ class Affinities:
     """Neighbour probabilities. Make them with `affinities`.
 
     Attributes:
-        order: The row of the data behind each row and column of `packed`.
-        packed: `p_{j|i}`, with similar points side by side, which makes training faster.
+        order: `(count,)`, the row of the data behind each row and column of `packed`.
+        packed: Sparse `p_{j|i}`, `(count, count)`, with similar points side by side, which makes
+            training faster.
     """
 
     order: np.ndarray
@@ -58,7 +62,7 @@ class Affinities:
 
     def _unpacked(self, matrix: sp.csr_array) -> sp.csr_array:
         places = np.argsort(self.order)
-        return matrix[places][:, places]
+        return AffinityMatrix(matrix[places][:, places])
 
 
 def affinities(
@@ -69,37 +73,57 @@ def affinities(
     seed: int | None = 0,
     threads: int | None = None,
 ) -> Affinities:
-    """Calibrate a Gaussian around each row of dense or sparse `data`.
+    """Calibrate a Gaussian around each row.
 
     Args:
+        data: `(count, columns)`, dense or sparse.
         perplexity: The effective number of neighbours. The probabilities of several are averaged.
         metric: A name, or a `Distance`. With `"precomputed"`, `data` holds all distances, or as
             a sparse matrix those to each row's neighbours.
         neighbours: How many to keep for each row; by default three times the perplexity.
+        seed: For the approximate search among many rows.
+        threads: By default, as many as there are cores.
+
+    Example:
+
+    ```python
+    rows = np.random.default_rng(0).normal(size=(200, 10))
+    found = hk.affinities.affinities(rows, perplexity=[5, 30], metric="cosine")
+    print(found.joint.sum())
+    ```
     """
-    distance = metric if isinstance(metric, Distance) else Distance(metric)
-    data = sp.csr_array(data) if sp.issparse(data) else np.asarray(data)
-    if data.ndim != 2:
-        raise ValueError(f"The data must have rows and columns. Received shape {data.shape}.")
-    count, perplexities = data.shape[0], check_perplexities(perplexity, data.shape[0])
-    k = min(neighbours or max(int(3 * max(perplexities)), 2), count - 1)
+    metric = as_metric(metric)
+    data = as_rows(data)
+    count = data.shape[0]
+    perplexities = check_perplexities(perplexity, count)
+    enough = max(int(_NEIGHBOURS_PER_PERPLEXITY * max(perplexities)), 2)
+    k = min(neighbours or enough, count - 1)
     if count > MOST_ROWS:
         raise ValueError(f"A map may have up to {MOST_ROWS:,} rows. This one has {count:,}.")
     check_memory(_BYTES_PER_NEIGHBOUR * count * k, f"{k:,} neighbours for each of {count:,} rows")
-    data = (
-        data
-        if data.dtype in (np.float32, np.float64)
-        else data.astype(np.result_type(data.dtype, "f4"))
-    )
-    distance.check(data)
-    found = find_neighbours(data, k, distance, seed, threads)
+    metric.check(data)
+    found = metric.neighbours(data, k, seed, threads)
     known = np.isfinite(found.distances).sum(axis=1)
     if known.min() < min(max(perplexities), count - 1):
         raise ValueError(
             f"Row {found.order[known.argmin()]} has {known.min()} neighbours, too few for "
             f"perplexity {max(perplexities):g}. Lower it, or give about three times as many."
         )
-    rows, weights = found.rows.astype(np.int32, copy=False), np.empty(found.rows.shape, np.float32)
+    return Affinities(found.order, _calibrated(found, perplexities, threads))
+
+
+def as_rows(data: Any) -> Any:
+    """A dense or CSR table of float32 or float64."""
+    data = sp.csr_array(data) if sp.issparse(data) else np.asarray(data)
+    if data.ndim != 2:
+        raise ValueError(f"The data must have rows and columns. Received shape {data.shape}.")
+    return data.astype(np.result_type(data.dtype, np.float32), copy=False)
+
+
+def _calibrated(found: Neighbours, perplexities: list[float], threads: int | None) -> sp.csr_array:
+    count, k = found.rows.shape
+    rows = found.rows.astype(np.int32, copy=False)
+    weights = np.empty((count, k), np.float32)
 
     def weigh(some: slice) -> None:
         # Sorted columns let SciPy add the transpose in one merging pass.
@@ -108,11 +132,11 @@ def affinities(
         rows[some] = np.take_along_axis(rows[some], columns, 1)
         weights[some] = np.mean([_calibrator(one)(lengths**2) for one in perplexities], axis=0)
 
-    run_all([partial(weigh, some) for some in pieces(count, 1 + 120_000 // k)], threads)
-    first = np.arange(count + 1, dtype=np.int32 if rows.size < 2**30 else np.int64) * rows.shape[1]
+    run_all([partial(weigh, some) for some in pieces(count, 1 + _DISTANCES_AT_ONCE // k)], threads)
+    first = np.arange(count + 1, dtype=np.int32 if rows.size < 2**30 else np.int64) * k
     packed = sp.csr_array((weights.ravel(), rows.ravel(), first), shape=(count, count))
     packed.sum_duplicates()  # the padding of a ragged neighbour graph
-    return Affinities(found.order, packed)
+    return packed
 
 
 def check_perplexities(perplexity: float | Sequence[float], count: int) -> list[float]:

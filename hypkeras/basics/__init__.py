@@ -1,0 +1,1 @@
+"""Internal. What every other group builds on: checks, names, labels, threads and Keras itself."""

@@ -5,8 +5,12 @@ from __future__ import annotations
 import math
 import numbers
 from collections.abc import Collection
+from typing import Any
 
-import psutil
+import numpy as np
+import scipy.sparse as sp
+
+from hypkeras.basics.machine import usable_memory
 
 
 class TooLargeError(MemoryError, ValueError):
@@ -33,9 +37,28 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 
 def check_memory(needed: float, purpose: str) -> None:
     """Refuse at once what would only fail later, or swap the machine to a halt."""
-    total = psutil.virtual_memory().total
+    total = usable_memory()
     if needed > total:
         raise TooLargeError(
-            f"There is not enough memory for {purpose}: it takes about {needed / 1e9:,.0f} GB, "
-            f"and this machine has {total / 1e9:,.0f} GB."
+            f"There is not enough memory for {purpose}: it takes about {needed / 1e9:,.1f} GB, "
+            f"and there are {total / 1e9:,.1f} GB to use."
         )
+
+
+def check_finite(data: Any) -> None:
+    """Of a dense or a sparse array."""
+    values = data.data if sp.issparse(data) else data
+    if values.size == 0 or values.dtype.kind != "f":
+        return
+    if np.isfinite([values.min(), values.max()]).all():
+        return
+    if sp.issparse(data):
+        entries = sp.coo_array(data)
+        first = np.isfinite(entries.data).argmin()
+        row, *column = (axis[first] for axis in entries.coords)
+    else:
+        row, *column = np.unravel_index(np.isfinite(data).argmin(), data.shape)
+    raise ValueError(
+        f"The data must not contain NaN or infinity. Row {row}, column "
+        f"{', '.join(map(str, column))} (counting from 0) is {data[(row, *column)]}."
+    )

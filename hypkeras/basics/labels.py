@@ -12,7 +12,8 @@ import scipy.sparse as sp
 
 from hypkeras.basics.names import NodeIndex
 
-_MOST_NUMBERED_CLASSES = 64
+# More different integers than this are amounts, such as ages, unless they number the classes.
+_MOST_CODED_CLASSES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +43,24 @@ class Labels:
 
     @property
     def continuous(self) -> bool:
-        """Whether these are amounts: fractions, or more numbers than classes would have."""
-        if self.classes.dtype.kind == "U" or np.diff(self.members.indptr).max() > 1:
+        """Whether these are amounts: fractions, or many integers that do not number classes."""
+        if self.fractional:
+            return True
+        if self.classes.dtype.kind == "U" or self._overlap:
             return False
-        return self.classes.dtype.kind == "f" or len(self.classes) > _MOST_NUMBERED_CLASSES
+        count = len(self.classes)
+        numbered = self.classes[0] in (0, 1) and np.ptp(self.classes) == count - 1
+        shared = self.members.nnz >= 2 * count
+        return count > _MOST_CODED_CLASSES and not (numbered and shared)
+
+    @property
+    def fractional(self) -> bool:
+        """Whether these are numbers that no one would take for classes."""
+        return self.classes.dtype.kind == "f" and not self._overlap
+
+    @property
+    def _overlap(self) -> bool:
+        return bool(np.diff(self.members.indptr).max() > 1)
 
     @property
     def first(self) -> np.ndarray:

@@ -11,12 +11,23 @@ from typing import Any, TypeVar
 import numba
 from threadpoolctl import ThreadpoolController
 
-Result = TypeVar("Result")
-CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+from hypkeras.basics.machine import usable_cores
 
-# Plain loops that release the interpreter compile in a fraction of the time that numba's own
-# parallel ones take, and bring no second thread pool to fight with TensorFlow's.
-kernel: Any = partial(numba.njit, cache=True, nogil=True, fastmath=True, error_model="numpy")
+Result = TypeVar("Result")
+CORES = usable_cores()
+
+
+def kernel(function: Callable | None = None, **options: Any) -> Any:
+    """Compile a loop with numba, as a decorator with or without `options`."""
+    if function is None:
+        return partial(kernel, **options)
+    # Plain loops that release the interpreter compile in a fraction of the time that numba's own
+    # parallel ones take, and bring no second thread pool to fight with TensorFlow's.
+    options = {"nogil": True, "fastmath": True, "error_model": "numpy", **options}
+    try:
+        return numba.njit(function, cache=True, **options)
+    except RuntimeError:  # no folder for the cache can be written, so each process compiles
+        return numba.njit(function, **options)
 
 
 def run_all(tasks: Iterable[Callable[[], Result]], threads: int | None = None) -> list[Result]:

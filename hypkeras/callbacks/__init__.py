@@ -1,4 +1,4 @@
-"""Keras callbacks."""
+"""Public. Keras callbacks."""
 
 from hypkeras.callbacks.checkpoint import Checkpoint
 from hypkeras.callbacks.divergence_guard import DivergenceError, DivergenceGuard

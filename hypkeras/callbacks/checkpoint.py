@@ -11,6 +11,10 @@ import h5py
 import joblib
 import keras
 
+from hypkeras.basics.keras_workarounds import quietly
+
+_TIME_PER_WRITE = 20  # the next checkpoint waits this many times as long as the last one took
+
 
 class Checkpoint(keras.callbacks.Callback):
     """Keeps the weights, the optimizer's state and the history in one file, replaced atomically.
@@ -19,6 +23,7 @@ class Checkpoint(keras.callbacks.Callback):
     it skips epochs so that writing takes no more than about a twentieth of the time.
 
     Args:
+        folder: Where to keep the file.
         job: Whatever decides the training, by name. The checkpoint of another job is refused.
     """
 
@@ -39,7 +44,8 @@ class Checkpoint(keras.callbacks.Callback):
                     f"The checkpoint in {self.path.parent} is of another job, which differs in: "
                     f"{', '.join(changed)}. Repeat that job, or remove the checkpoint."
                 )
-            model.optimizer.build(model.trainable_variables)
+            if not model.optimizer.built:
+                model.optimizer.build(model.trainable_variables)
             model.load_weights(self.path)
         return len(self.history)
 
@@ -49,8 +55,9 @@ class Checkpoint(keras.callbacks.Callback):
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)
         draft = self.path.with_name("draft.weights.h5")
-        self.model.save_weights(draft)
+        with quietly():
+            self.model.save_weights(draft)
         with h5py.File(draft, "a") as file:
             file.attrs.update(job=json.dumps(self.job), history=json.dumps(self.history))
         draft.replace(self.path)
-        self._due = began + 20 * (time.monotonic() - began)
+        self._due = began + _TIME_PER_WRITE * (time.monotonic() - began)

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras.geometry import largest_radius
+from hypkeras.geometry.space import space_of
 
 
 class DivergenceError(FloatingPointError, ValueError):
@@ -29,7 +29,7 @@ class DivergenceGuard(keras.callbacks.Callback):
 
 
 def _is_sound(weight: keras.Variable) -> bool:
-    if getattr(weight, "geometry", None) == "hyperbolic":
+    if space := space_of(weight):
         squared = tf.einsum("ij,ij->i", weight.value, weight.value)
-        return bool(tf.reduce_all(squared < largest_radius(weight.dtype) ** 2))
+        return bool(tf.reduce_all(squared < space.largest_radius(weight.dtype) ** 2))
     return bool(tf.reduce_all(tf.math.is_finite(weight.value)))

@@ -12,6 +12,8 @@ import tensorflow as tf
 from tensorboard.plugins import projector
 
 from hypkeras.basics.labels import as_labels
+from hypkeras.geometry.euclidean import EUCLIDEAN
+from hypkeras.geometry.space import space_of
 from hypkeras.plots.canvas import render
 from hypkeras.plots.picture import draw
 from hypkeras.plots.scene import Scene, flatten
@@ -25,6 +27,7 @@ class EmbeddingBoard(keras.callbacks.Callback):
     It works with any model that has a table of points in `model.embedding`.
 
     Args:
+        log_dir: Where to write.
         labels: Colours the picture: one label a row, or for a graph model a mapping by name.
         picture_share: The most of the training time that pictures may take. The first and the
             last are always drawn; 1 draws every epoch.
@@ -49,7 +52,8 @@ class EmbeddingBoard(keras.callbacks.Callback):
                 self._labels = as_labels(self.labels, count, index).take(self._rows)
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:
-        self._rate = float(self.model.optimizer.learning_rate.numpy())
+        rate = getattr(self.model, "current_learning_rate", self.model.optimizer.learning_rate)
+        self._rate = float(rate.numpy())
         if self._drawn < 0:
             self._step = epoch
             self._draw()
@@ -91,9 +95,9 @@ class EmbeddingBoard(keras.callbacks.Callback):
         if self._table is None or self._drawn == self._step:
             return
         began = time.monotonic()
-        geometry: Any = getattr(self._table, "geometry", "euclidean")
-        vectors = flatten(self._vectors(), keep_length=geometry == "hyperbolic")
-        figure = draw(Scene(vectors, geometry, labels=self._labels), title=f"epoch {self._step}")
+        space = space_of(self._table) or EUCLIDEAN
+        vectors = flatten(self._vectors(), keep_length=space.curved)
+        figure = draw(Scene(vectors, space.name, labels=self._labels), title=f"epoch {self._step}")
         with self._writer.as_default(self._step):
             tf.summary.image("embedding", tf.io.decode_png(render(figure, dpi=80))[None])
         self._drawn, now = self._step, time.monotonic()

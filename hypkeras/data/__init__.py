@@ -1,4 +1,4 @@
-"""tf.data pipelines."""
+"""Public. tf.data pipelines."""
 
 from hypkeras.data.edge_blocks import edge_blocks
 from hypkeras.data.map_steps import map_steps

@@ -34,12 +34,18 @@ def edge_blocks(
     the pair is to be passed over. So a true edge is never taken for a negative.
 
     Args:
+        graph: Its edges are the true pairs.
+        anchors: The number of nodes in a block whose neighbours are ranked.
+        candidates: The number of nodes that they rank, at least twice as many.
+        batch_size: The number of blocks in a batch.
         visits: Anchors in an epoch, for each node that has an edge to follow.
         order: All the rows, with similar nodes side by side. Blocks are then drawn from short
             stretches of it, so that anchors share neighbours and negatives are hard ones.
             Without it anchors are drawn by degree and negatives evenly, which predicts unseen
             edges better.
+        seed: The same seed gives the same epochs.
         fixed: Repeat the same blocks each epoch, as validation data should.
+        first_epoch: The number of the first pass, for continuing a seeded run.
     """
     check_count("candidates", candidates, least=2 * check_count("anchors", anchors))
     adjacency, count = graph.adjacency, len(graph.nodes)

@@ -6,10 +6,12 @@ import numpy as np
 import tensorflow as tf
 
 from hypkeras.affinities import Affinities, Landmarks
+from hypkeras.affinities.own_column import AffinityMatrix
 from hypkeras.basics.checks import check_count, check_memory
+from hypkeras.basics.keras_workarounds import HOST
 
 MOST_EXACT_ROWS = 20_000
-_BYTES_PER_EXACT_PAIR = 48
+_BYTES_PER_EXACT_PAIR = 48  # a dozen float32 matrices are alive during the gradient
 
 
 def map_steps(
@@ -19,33 +21,36 @@ def map_steps(
     conditional: bool = False,
     landmarks: Landmarks | None = None,
 ) -> tf.data.Dataset:
-    """An epoch of `steps` batches `(ids, P)`, which share one copy of `P`.
+    """An epoch of batches `(ids, P)` for `models.TSNEModel`, which share one copy of `P`.
+
+    `ids` is `(count,)`, and gives the point that each row and column of `P` belongs to.
 
     Args:
-        exact: Give `P` as a dense matrix, for the exact loss. Otherwise it is a dictionary of
-            CSR arrays, for the fast forces, whose `measure` is true on the last step only.
-        conditional: Give `p_{j|i}`, for SNE, in place of the joint probabilities.
+        affinities: From `hypkeras.affinities.affinities`.
+        steps: The number of batches.
+        exact: Give `P` as a dense matrix `(count, count)`, for the exact loss. Otherwise it is a
+            dictionary of CSR arrays, for the fast forces.
+        conditional: Give dense `p_{j|i}`, for SNE, in place of the joint probabilities.
         landmarks: Added to each batch, for a model with a `global_weight`.
     """
     check_count("steps", steps)
     ids = affinities.order.astype(np.int32)
     matrix = affinities.packed if conditional else affinities.packed_joint
-    extra = () if landmarks is None else (tf.nest.map_structure(tf.constant, landmarks),)
     if exact or conditional:
         check_exact_size(len(ids))
-        return tf.data.Dataset.from_tensors((ids, matrix.toarray(), *extra)).repeat(steps)
-    arrays = {
-        "offsets": tf.constant(matrix.indptr.astype(np.int64)),
-        "columns": tf.constant(matrix.indices.astype(np.int32, copy=False)),
-        "values": tf.constant(matrix.data),
-        "entropy": np.float64(affinities.entropy),
-    }
-    # Working out the loss takes half as long as a step, and is only needed for the logs.
-    quiet, measured = (
-        tf.data.Dataset.from_tensors((ids, {**arrays, "measure": flag}, *extra))
-        for flag in (False, True)
-    )
-    return quiet.repeat(steps - 1).concatenate(measured)
+        batch: tuple = ids, AffinityMatrix(matrix).toarray()
+    else:
+        arrays = {
+            "offsets": matrix.indptr.astype(np.int64),
+            "columns": matrix.indices.astype(np.int32, copy=False),
+            "values": matrix.data,
+            "entropy": np.float64(affinities.entropy),
+        }
+        batch = ids, arrays
+    if landmarks is not None:
+        batch += (landmarks,)
+    with tf.device(HOST):
+        return tf.data.Dataset.from_tensors(batch).repeat(steps)
 
 
 def check_exact_size(count: int) -> None:

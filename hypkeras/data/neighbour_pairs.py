@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from hypkeras.affinities import Affinities
 from hypkeras.basics.checks import check_count
+from hypkeras.basics.precision import narrowest_float
 from hypkeras.data.stream import shuffled, stream
 from hypkeras.graphs.walker import Walker
 
@@ -28,37 +29,51 @@ def neighbour_pairs(
 ) -> tf.data.Dataset:
     """Batches `(rows, positions)` of `batch_size` pairs, each pair in consecutive rows.
 
-    `rows` stays in NumPy, so it may be larger than 2 GB or mapped from a file.
+    Rows are `(2 * batch_size, ...)`, in float64 only if they need it, and positions are
+    `(2 * batch_size, dim)`.
 
     Args:
+        rows: `(count, ...)`. It stays in NumPy, so it may be over 2 GB or mapped from a file.
+        affinities: Those of the rows, by which pairs are drawn.
         guide: The position of each row in a finished map. Without it, positions are zero.
+        batch_size: The number of pairs in a batch.
         batches: How many make an epoch; by default enough for one pair from each row.
+        seed: The same seed gives the same epochs.
         fixed: Repeat the same pairs each epoch, as validation data should.
+        first_epoch: The number of the first pass, for continuing a seeded run.
         blend: Move each row and its position up to this share of the way to a neighbour's,
             which teaches the encoder about the rows that it has not seen.
     """
-    count, size = len(rows), 2 * check_count("batch_size", batch_size, least=2)
+    count = len(rows)
+    size = 2 * check_count("batch_size", batch_size, least=2)
     if count != len(affinities.order):
         raise ValueError(f"Received {count:,} rows for affinities of {len(affinities.order):,}.")
     batches = check_count("batches", -(-count // batch_size) if batches is None else batches)
-    guide = np.zeros((count, 1), np.float32) if guide is None else np.asarray(guide, np.float32)
+    guide = np.zeros((count, 1)) if guide is None else np.asarray(guide)
+    batch = (
+        tf.TensorSpec((size, *rows.shape[1:]), narrowest_float(rows)),
+        tf.TensorSpec((size, *guide.shape[1:]), tf.float32),
+    )
     walker = Walker(affinities.packed)
 
     def chunks(random: np.random.Generator) -> Iterator[tuple]:
         at_once = _NUMBERS_AT_ONCE // (2 * rows[0].size)
         for some in shuffled(walker.starts, batches, batch_size, at_once, random):
-            pairs = walker.walk(some, 2, random)[0].ravel()
-            own, other = affinities.order[walker.walk(pairs, 2, random)[0].T]
+            pairs, _ = walker.walk(some, length=2, random=random)
+            with_neighbours, _ = walker.walk(pairs.ravel(), length=2, random=random)
+            own, other = affinities.order[with_neighbours.T]
             share = blend * random.random(len(own), np.float32) ** 2
-            yield tuple(_blended(part, own, other, share, size) for part in (rows, guide))
+            yield tuple(
+                _blended(values[own], values[other], share, spec)
+                for values, spec in zip((rows, guide), batch, strict=True)
+            )
 
-    batch = tuple(tf.TensorSpec((size, *part.shape[1:]), tf.float32) for part in (rows, guide))
     return stream(chunks, batch, batches, seed, first_epoch, fixed)
 
 
 def _blended(
-    values: np.ndarray, own: np.ndarray, other: np.ndarray, share: np.ndarray, size: int
+    own: np.ndarray, other: np.ndarray, share: np.ndarray, spec: tf.TensorSpec
 ) -> np.ndarray:
-    blended = values[own].astype(np.float32, copy=False)
-    blended += share.reshape(-1, *[1] * (values.ndim - 1)) * (values[other] - blended)
-    return blended.reshape(-1, size, *values.shape[1:])
+    blended = own.astype(spec.dtype.name, copy=False)
+    blended += share.reshape(-1, *[1] * (own.ndim - 1)) * (other - blended)
+    return blended.reshape(-1, *spec.shape)

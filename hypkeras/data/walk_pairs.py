@@ -13,6 +13,7 @@ from hypkeras.graphs.graph import Graph
 from hypkeras.graphs.walker import Walker
 
 _WALKS_AT_ONCE = 1 << 12
+_NEGATIVE_POWER = 0.75  # word2vec's, which the paper keeps
 
 
 def draw_walks(
@@ -42,9 +43,13 @@ def walk_pairs(
 
     `inputs` is `(batch_size,)`. `candidates` is `(batch_size, 1 + negatives)`: the true
     context, labelled 1, then negatives drawn by frequency to the power 0.75, labelled 0.
-    A node is never its own context. `data.walks` describes the other arguments.
+    A node is never its own context.
 
     Args:
+        graph, length, walks_per_node, p, q, seed, first_epoch: As in `data.walks`.
+        window: How many steps apart a pair may be.
+        negatives: How many to draw for each pair.
+        batch_size: The number of pairs in a batch.
         fixed: Use the same walks each epoch. Their order and the negatives change regardless.
     """
     check_count("length", length, least=2)
@@ -58,7 +63,7 @@ def walk_pairs(
     for nodes, stretches in draw_walks(walker, length, walks_per_node, seed):
         np.add.at(counts, nodes, 1)
         total += len(_pairs(nodes, stretches, window))
-    marks = np.cumsum(counts**0.75)
+    marks = np.cumsum(counts**_NEGATIVE_POWER)
     batches = -(-total // batch_size)
     labels = np.eye(1, 1 + negatives, dtype=np.float32)
 

@@ -33,9 +33,13 @@ def walks(
     A walk that meets a sink goes on from a random node, and `stretches` counts those restarts.
 
     Args:
+        graph: The graph to walk on.
+        length: The number of nodes in a walk.
         walks_per_node: Walks from each start in an epoch, rounded up to whole batches.
+        batch_size: The number of walks in a batch.
         p: node2vec's return parameter; above 1, walks seldom step straight back.
         q: node2vec's in-out parameter; above 1, walks stay close to where they were.
+        seed: The same seed gives the same epochs.
         fixed: Repeat the same walks each epoch, as validation data should.
         first_epoch: The number of the first pass, for continuing a seeded run.
         starts: The rows that walks begin at; by default all that have an arc to follow.

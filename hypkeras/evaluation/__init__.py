@@ -1,4 +1,4 @@
-"""Measures of graph embeddings and maps. `hypkeras.evaluate` runs those that suit a graph."""
+"""Public. Measures of graph embeddings and maps. `hypkeras.evaluate` runs those that suit one."""
 
 from hypkeras.evaluation.classification import classification
 from hypkeras.evaluation.links import link_auc, non_edges, split_ancestors, split_edges

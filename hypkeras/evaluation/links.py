@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.metrics import roc_auc_score
 
-from hypkeras.geometry import Geometry, separation
+from hypkeras.geometry import separation
 from hypkeras.graphs.graph import Graph
 from hypkeras.graphs.hierarchy import closure, is_hierarchy
 
@@ -18,6 +18,11 @@ def split_edges(graph: Graph, share: float = 0.1, seed: int = 0) -> tuple[Graph,
 
     A pair is held out in both directions, since distance cannot tell them apart. In a hierarchy
     with derived ancestors, see `split_ancestors`.
+
+    Args:
+        graph: The whole graph.
+        share: How many of its edges to hold out.
+        seed: For the choice.
     """
     pairs = np.column_stack(sp.triu(graph.links()).nonzero())
     if not 1 <= (count := round(share * len(pairs))) < len(pairs):
@@ -31,6 +36,10 @@ def split_ancestors(graph: Graph, share: float = 0.1, seed: int = 0) -> tuple[Gr
 
     They follow from the rest by transitivity, so this measures whether distances have learned
     that. The graph that is returned must not be closed again.
+
+    Args:
+        graph: A hierarchy with its closure.
+        share, seed: As in `split_edges`, whose results this has too.
     """
     if not is_hierarchy(graph):
         raise ValueError("Ancestors need a directed graph without cycles.")
@@ -41,10 +50,14 @@ def split_ancestors(graph: Graph, share: float = 0.1, seed: int = 0) -> tuple[Gr
 
 
 def non_edges(graph: Graph, edges: np.ndarray, matched: bool = False, seed: int = 0) -> np.ndarray:
-    """Up to as many unlinked pairs as `edges`.
+    """The rows `(pairs, 2)` of up to as many unlinked pairs as there are `edges`.
 
-    Degree alone tells edges from uniform pairs. `matched` pairs reuse the ends of `edges`, which
-    takes that shortcut away.
+    Args:
+        graph: The whole graph, with the held-out edges in it.
+        edges: The rows `(edges, 2)` of those edges.
+        matched: Reuse the ends of `edges`. Degree alone tells edges from uniform pairs, and this
+            takes that shortcut away.
+        seed: For the draws.
     """
     random, size = np.random.default_rng(seed), (20 * len(edges) + 100, 2)
     if not matched:
@@ -58,9 +71,15 @@ def non_edges(graph: Graph, edges: np.ndarray, matched: bool = False, seed: int 
 
 
 def link_auc(
-    points: np.ndarray, edges: np.ndarray, others: np.ndarray, geometry: Geometry = "hyperbolic"
+    points: np.ndarray, edges: np.ndarray, others: np.ndarray, geometry: str = "hyperbolic"
 ) -> float:
-    """The chance that an edge is shorter than a non-edge."""
+    """The chance that an edge is shorter than a non-edge.
+
+    Args:
+        points: Polar points `(nodes, 1 + dim)`, as in `embedding.points`.
+        edges, others: The rows `(pairs, 2)` of the edges, and of the non-edges.
+        geometry: The space that the points are in.
+    """
     pairs = np.vstack([edges, others])
     lengths = separation(points[pairs[:, 0]], points[pairs[:, 1]], geometry).numpy()
     return float(roc_auc_score(np.arange(len(pairs)) >= len(edges), lengths))

@@ -6,23 +6,24 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from scipy.stats import rankdata
 
-from hypkeras import geometry
+from hypkeras import geometry as geometries
 from hypkeras.affinities import Distance
+from hypkeras.affinities.probabilities import as_rows
 from hypkeras.basics.checks import check_count
 from hypkeras.basics.threads import pieces
-from hypkeras.neighbours.space import Space
+from hypkeras.neighbours.distance import as_metric
+from hypkeras.neighbours.metric import Comparison
 
-_ANCHORS = 500
+_ANCHORS = 500  # they fix a rank correlation to about 0.02
 _DISTANCES_AT_ONCE = 1 << 22
-_MOST_RANKED_PAIRS = 4e8
+_MOST_RANKED_PAIRS = 4e8  # some seconds' work
 
 
 @dataclass
 class MapQuality:
-    """One value for each point; 1 is perfect.
+    """Arrays `(count,)` with one value for each point; 1 is perfect.
 
     Attributes:
         recall: The share of its `k` nearest neighbours in the data that are so in the map.
@@ -45,40 +46,69 @@ def map_quality(
     points: np.ndarray,
     k: int = 10,
     metric: str | Distance = "euclidean",
-    geometry: geometry.Geometry = "euclidean",
+    geometry: str = "euclidean",
 ) -> MapQuality:
-    """Compare a map with its data. A hyperbolic map's `points` are Poincaré coordinates."""
-    data = (
-        sp.csr_array(data)
-        if sp.issparse(data)
-        else np.asarray(data, np.result_type(np.asarray(data), "f4"))
-    )
-    points, count = np.asarray(points, float), data.shape[0]
+    """Compare a map with its data.
+
+    Args:
+        data: `(count, columns)`, dense or sparse.
+        points: `(count, dim)`, as in `embedding_`: Poincaré coordinates if hyperbolic, not polar.
+        k: The number of neighbours to compare.
+        metric: The data's: a name, or a `Distance`.
+        geometry: The map's.
+    """
+    data = as_rows(data)
+    points = np.asarray(points, float)
+    count = data.shape[0]
     if len(points) != count or not check_count("k", k) < count / 2:
         raise ValueError(
             f"The map needs a point for each row, and more than 2k rows. Received {len(points):,} "
             f"points, {count:,} rows and k = {k}."
         )
-    source = Space(data, metric if isinstance(metric, Distance) else Distance(metric))
-    target = Space(points, Distance("poincare" if geometry == "hyperbolic" else "euclidean"))
-    true, shown = source.neighbours(k), target.neighbours(k)
-    both = np.sort(np.hstack([true, shown]))
-    recall = (np.diff(both) == 0).sum(axis=1) / k
-    shuffled, trust = np.random.default_rng(0).permutation(count), np.full(count, np.nan)
+    in_data, true_neighbours = _measured(data, metric, k)
+    in_map, shown_neighbours = _measured(points, geometries.get(geometry).coordinate_metric, k)
+    both = np.sort(np.hstack([true_neighbours, shown_neighbours]))
+    shuffled = np.random.default_rng(0).permutation(count)
+    return MapQuality(
+        recall=(np.diff(both) == 0).sum(axis=1) / k,
+        trustworthiness=_trustworthiness(in_data, shown_neighbours, shuffled),
+        correlation=_correlation(in_data, in_map, shuffled),
+    )
+
+
+def _measured(rows: Any, metric_name: str | Distance, k: int) -> tuple[Comparison, np.ndarray]:
+    """A way to compare the rows, and the neighbours of each in their own order."""
+    metric = as_metric(metric_name)
+    metric.check(rows)
+    comparison = metric.comparison(rows)
+    found = metric.neighbours(rows, k, seed=0, threads=None)
+    return comparison, found.order[found.rows[np.argsort(found.order)]]
+
+
+def _trustworthiness(in_data: Comparison, shown: np.ndarray, shuffled: np.ndarray) -> np.ndarray:
+    count, k = shown.shape
+    worst = k * (2 * count - 3 * k - 1) / 2
+    trust = np.full(count, np.nan)
     ranked = shuffled[: int(_MOST_RANKED_PAIRS / count)]
     for some in pieces(len(ranked), 1 + _DISTANCES_AT_ONCE // count):
         rows = ranked[some]
-        lengths = source.between(rows, slice(None))
+        lengths = in_data(rows, slice(None))
         lengths[np.arange(len(rows)), rows] = np.inf
-        own = np.take_along_axis(lengths, shown[rows], 1).T[..., None]
-        ranks = 1 + np.array([np.count_nonzero(lengths < one, axis=1) for one in own])
-        trust[rows] = 1 - np.maximum(ranks - k, 0).sum(axis=0) * 2 / (k * (2 * count - 3 * k - 1))
-    correlation = np.empty(count)
-    for some in pieces(count, _DISTANCES_AT_ONCE // _ANCHORS):
-        a, b = (
-            rankdata(space.between(some, shuffled[:_ANCHORS]), axis=1) for space in (source, target)
-        )
-        a, b = a - a.mean(axis=1, keepdims=True), b - b.mean(axis=1, keepdims=True)
-        spread = np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
-        correlation[some] = (a * b).sum(axis=1) / np.maximum(spread, 1e-30)
-    return MapQuality(recall, trust, correlation)
+        to_shown = np.take_along_axis(lengths, shown[rows], axis=1).T[..., None]
+        ranks = 1 + np.array([np.count_nonzero(lengths < one, axis=1) for one in to_shown])
+        trust[rows] = 1 - np.maximum(ranks - k, 0).sum(axis=0) / worst
+    return trust
+
+
+def _correlation(in_data: Comparison, in_map: Comparison, shuffled: np.ndarray) -> np.ndarray:
+    def centred_ranks(comparison: Comparison, rows: slice) -> np.ndarray:
+        ranks = rankdata(comparison(rows, shuffled[:_ANCHORS]), axis=1)
+        return ranks - ranks.mean(axis=1, keepdims=True)
+
+    correlation = np.empty(len(shuffled))
+    for some in pieces(len(shuffled), _DISTANCES_AT_ONCE // _ANCHORS):
+        given = centred_ranks(in_data, some)
+        shown = centred_ranks(in_map, some)
+        spread = np.linalg.norm(given, axis=1) * np.linalg.norm(shown, axis=1)
+        correlation[some] = (given * shown).sum(axis=1) / np.maximum(spread, 1e-30)
+    return correlation

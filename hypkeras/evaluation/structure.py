@@ -1,99 +1,117 @@
 """How well distances alone give the graph back: neighbours, path lengths and routes.
 
-`points` are `(nodes, 1 + dim)`, as in `embedding.points`. Large graphs are sampled.
+Large graphs are scored on seeded samples.
 """
 
 from __future__ import annotations
 
-from functools import cache
-from typing import Any
-
 import numpy as np
 import scipy.sparse as sp
-import tensorflow as tf
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from hypkeras.basics.threads import pieces
-from hypkeras.geometry import Geometry, distance, product_factors, separation
+from hypkeras import geometry as geometries
+from hypkeras.geometry.points import checked
+from hypkeras.neighbours.point_search import PointSearch
 
-_NUMBERS_AT_ONCE = 1 << 23
+_MOST_TARGETS = 20_000  # from each source of `distortion`
 
 
 def reconstruction(
     points: np.ndarray,
     adjacency: sp.csr_array,
-    geometry: Geometry = "hyperbolic",
+    geometry: str = "hyperbolic",
     sample: int = 2000,
     known: sp.csr_array | None = None,
 ) -> dict[str, float]:
-    """Mean rank and mean average precision of each node's neighbours among its non-neighbours.
+    """The `mean_rank` and `map` (mean average precision) of neighbours among non-neighbours.
 
-    Ties count against the embedding. The entries of `known` count as neither.
+    Ties count against the embedding.
+
+    Args:
+        points: Polar points `(nodes, 1 + dim)`, as in `embedding.points`.
+        adjacency: Its entries are the neighbours that each row should rank first.
+        geometry: The space that the points are in.
+        sample: The most nodes to score.
+        known: Entries that count neither as neighbours nor as non-neighbours.
     """
+    search = _search(points, geometry)
+    points = np.asarray(points, float)
     rows = np.random.RandomState(0).permutation(np.flatnonzero(np.diff(adjacency.indptr)))[:sample]
-    left, right = (factor.numpy() for factor in product_factors(points, geometry))
-    ranks, precisions = [], []
-    for some in pieces(len(rows), 1 + _NUMBERS_AT_ONCE // len(points)):
-        # The product is only trusted to say which nodes are too far to matter.
-        lower = left[rows[some]].copy()
-        lower[:, : 1 - points.shape[1]] *= 1 - 1e-12
-        for row, bounds in zip(rows[some], lower @ right.T, strict=True):
-            linked = _neighbours(adjacency, row)
-            targets = np.sort(_separation(points[row], points[linked], geometry))
-            bounds[linked] = bounds[row] = np.inf
-            if known is not None:
-                bounds[_neighbours(known, row)] = np.inf
-            rivals = _separation(points[row], points[bounds <= 1 + targets[-1]], geometry)
-            ahead = np.sort(rivals).searchsorted(targets, side="right")
-            ranks.append(ahead + 1)
-            precisions.append(np.mean(1 / (1 + ahead / np.arange(1, len(targets) + 1))))
+    targets = [
+        np.sort(search.separations(points[row], _neighbours(adjacency, row))) for row in rows
+    ]
+    farthest = np.array([separations[-1] for separations in targets])
+    ranks = []
+    precisions = []
+    nearby = search.within(points[rows], limits=farthest)
+    for row, own_targets, (others, separations) in zip(rows, targets, nearby, strict=True):
+        is_rival = (others != row) & ~np.isin(others, _neighbours(adjacency, row))
+        if known is not None:
+            is_rival &= ~np.isin(others, _neighbours(known, row))
+        rivals_ahead = np.sort(separations[is_rival]).searchsorted(own_targets, side="right")
+        targets_so_far = np.arange(1, len(own_targets) + 1)
+        ranks.append(rivals_ahead + 1)
+        precisions.append(np.mean(targets_so_far / (targets_so_far + rivals_ahead)))
     return {"mean_rank": float(np.concatenate(ranks).mean()), "map": float(np.mean(precisions))}
 
 
 def distortion(
-    points: np.ndarray, links: sp.csr_array, geometry: Geometry = "hyperbolic", sources: int = 50
+    points: np.ndarray, links: sp.csr_array, geometry: str = "hyperbolic", sources: int = 50
 ) -> float:
-    """The mean of `|scale * distance / hops - 1|` over connected pairs, at the best scale."""
-    random, ratios = np.random.default_rng(0), []
+    """The mean of `|scale * distance / hops - 1|` over connected pairs, at the best scale.
+
+    Args:
+        points: Polar points `(nodes, 1 + dim)`, as in `embedding.points`.
+        links: The symmetric adjacency, as from `graph.links()`.
+        geometry: The space that the points are in.
+        sources: How many nodes to measure from.
+    """
+    random = np.random.default_rng(0)
+    parts = []
     for source in random.permutation(np.flatnonzero(np.diff(links.indptr)))[:sources]:
         hops = dijkstra(links, indices=source, unweighted=True)
-        others = random.permutation(np.flatnonzero(np.isfinite(hops) & (hops > 0)))[:20_000]
-        ratios.append(distance(points[source], points[others], geometry).numpy() / hops[others])
-    ratio = np.sort(np.concatenate(ratios))
-    best = ratio[np.cumsum(ratio).searchsorted(ratio.sum() / 2)]  # the weighted median
-    return float(abs(ratio / (best or 1) - 1).mean())
+        others = random.permutation(np.flatnonzero(np.isfinite(hops) & (hops > 0)))[:_MOST_TARGETS]
+        distances = geometries.distance(points[source], points[others], geometry).numpy()
+        parts.append(distances / hops[others])
+    ratios = np.sort(np.concatenate(parts))
+    weighted_median = ratios[np.cumsum(ratios).searchsorted(ratios.sum() / 2)]
+    return float(abs(ratios / (weighted_median or 1) - 1).mean())
 
 
 def greedy_routing(
-    points: np.ndarray, links: sp.csr_array, geometry: Geometry = "hyperbolic", pairs: int = 2000
+    points: np.ndarray, links: sp.csr_array, geometry: str = "hyperbolic", pairs: int = 2000
 ) -> float:
-    """The share of messages in the largest component that arrive, if each hop goes to the
-    neighbour nearest the target and a message that comes back to a node is lost."""
-    component = connected_components(links, directed=False)[1]
+    """The share of messages that arrive, if each hop goes to the neighbour nearest the target.
+
+    A message that comes back to a node is lost. Only the largest component takes part.
+
+    Args:
+        points: Polar points `(nodes, 1 + dim)`, as in `embedding.points`.
+        links: The symmetric adjacency, as from `graph.links()`.
+        geometry: The space that the points are in.
+        pairs: How many messages to send.
+    """
+    search = _search(points, geometry)
+    points = np.asarray(points, float)
+    _, component = connected_components(links, directed=False)
     nodes = np.flatnonzero(component == np.bincount(component).argmax())
-    random, arrived = np.random.default_rng(0), 0
+    random = np.random.default_rng(0)
+    arrived = 0
     for _ in range(pairs):
-        at, target = random.choice(nodes, 2, replace=False)
+        node, target = random.choice(nodes, 2, replace=False)
         visited = {target}
-        while at not in visited:
-            visited.add(at)
-            options = _neighbours(links, at)
-            if len(options) > 1:
-                options = options[[_separation(points[target], points[options], geometry).argmin()]]
-            at = options[0]
-        arrived += int(at == target)
+        while node not in visited:
+            visited.add(node)
+            options = _neighbours(links, node)
+            best = search.separations(points[target], options).argmin() if len(options) > 1 else 0
+            node = options[best]
+        arrived += int(node == target)
     return arrived / pairs
 
 
+def _search(points: np.ndarray, geometry: str) -> PointSearch:
+    return PointSearch(checked(points), geometries.get(geometry))
+
+
 def _neighbours(adjacency: sp.csr_array, row: int) -> np.ndarray:
-    return adjacency.indices[adjacency.indptr[row] : adjacency.indptr[row + 1]]
-
-
-@cache
-def _traced(width: int, geometry: Geometry) -> Any:
-    shapes = [tf.TensorSpec([width], tf.float64), tf.TensorSpec([None, width], tf.float64)]
-    return tf.function(lambda a, b: separation(a, b, geometry), shapes, autograph=False)
-
-
-def _separation(point: np.ndarray, others: np.ndarray, geometry: Geometry) -> np.ndarray:
-    return _traced(len(point), geometry)(point, others).numpy()
+    return adjacency.indices[adjacency.indptr[row] : adjacency.indptr[row + 1]].astype(np.int64)

@@ -1,1 +1,1 @@
-"""Reading the files that users have."""
+"""Internal. Reading the files that users have."""

@@ -20,7 +20,7 @@ from hypkeras.files.text import naming, open_bytes
 from hypkeras.graphs.graph import Graph
 
 # Each format's reader, and how its files begin. The first that matches wins.
-_FORMATS: dict[str, tuple[Callable[[Path, EdgeOptions], Graph], bytes]] = {
+FORMATS: dict[str, tuple[Callable[[Path, EdgeOptions], Graph], bytes]] = {
     "matlab": (graph_formats.read_matlab, rb"\AMATLAB \d"),
     "npz": (graph_formats.read_npz, rb"\APK\x03\x04.{26}\w+\.npy"),
     "parquet": (graph_formats.read_parquet, rb"\APAR1\x15"),
@@ -52,6 +52,7 @@ def read_graph(
     names the option that settles it.
 
     Args:
+        path: The file.
         directed: Whether edges run one way. By default only if the file says so.
         format: One of edges, adjlist, gml, graphml, gexf, pajek, mtx, matlab, npz and parquet.
         source: The column of an edge's first end, by title or by number from 1.
@@ -65,14 +66,20 @@ def read_graph(
     options = EdgeOptions(directed, source, target, weight, header, delimiter, comments)
     with naming(path):
         format = _find_format(path) if format is None else format
-        check_choice("format", format, _FORMATS)
-        graph = _FORMATS[format][0](path, options)
+        check_choice("format", format, FORMATS)
+        graph = FORMATS[format][0](path, options)
     graph.report = {"file": path.name, "format": format, **graph.report}
     return graph
 
 
 def as_graph(source: Any, directed: bool | None = None) -> Graph:
-    """A `Graph` from a path, a networkx graph, a sparse matrix, or a table or list of edges."""
+    """A clean `Graph` from whatever holds one.
+
+    Args:
+        source: A path, a networkx graph, a square sparse matrix, or a DataFrame, array or list
+            whose rows are `source, target[, weight]`.
+        directed: Whether edges run one way. By default only if the source says so.
+    """
     if isinstance(source, Graph):
         if directed is None or directed == source.directed:
             return source
@@ -89,5 +96,5 @@ def as_graph(source: Any, directed: bool | None = None) -> Graph:
 def _find_format(path: Path) -> str:
     with open_bytes(path) as file:
         beginning = file.read(1 << 14)
-    found = next(name for name, (_, mark) in _FORMATS.items() if re.search(mark, beginning, re.S))
+    found = next(name for name, (_, mark) in FORMATS.items() if re.search(mark, beginning, re.S))
     return "adjlist" if found == "edges" and "adjlist" in path.name.lower() else found

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from hypkeras.basics.checks import check_finite
 from hypkeras.files import annotated
 from hypkeras.files.text import naming, open_bytes, read_text, suffix
 from hypkeras.files.vector_table import Choice, from_frame, from_text
-from hypkeras.neighbours.distance import check_finite
 
 
 @dataclass
@@ -53,6 +53,8 @@ def read_vectors(
     """Read delimited text, .xlsx, Parquet, .npy, .npz or .h5ad. docs/files.md has the rules.
 
     Args:
+        path: The file. The result's `data` is `(rows, columns)`.
+        header, delimiter: As in `read_graph`.
         id: The column that names the rows, by title or by number from 1.
         label: The column, array or `obs` entry to colour by. It is not part of the vectors.
         ignore: Other columns to leave out.

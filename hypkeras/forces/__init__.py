@@ -1,5 +1,1 @@
-"""The fast gradient of t-SNE: sparse attraction, and repulsion by a grid or a tree."""
-
-from hypkeras.forces.gradient import Forces
-
-__all__ = ["Forces"]
+"""Internal. The fast gradient of t-SNE: sparse attraction, and repulsion by a grid or a tree."""

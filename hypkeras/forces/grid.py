@@ -26,7 +26,9 @@ class Grid:
         low, high = _bounds(points)
         self.corner = low - single(1.5 * self.spacing)
         self.sides = (high - low).astype(float) / self.spacing + 6
-        self.cells = self.sides.prod()
+        # Far from zero, float32 would round the margin away and put a point off the grid.
+        is_resolved = np.spacing(max(abs(low).max(), abs(high).max())) < self.spacing / 8
+        self.cells = self.sides.prod() if is_resolved else np.inf
 
     def repel(self, slope: np.ndarray) -> float:
         """Fill in `Σ w / (1 + s) * (own - other)` for each point and return `Σ w` over pairs."""

@@ -11,7 +11,6 @@ import keras
 
 from hypkeras.basics.names import NodeIndex
 from hypkeras.files.label_file import graph_labels
-from hypkeras.geometry import Geometry
 from hypkeras.graph_embedding.embedding import GraphEmbedding
 from hypkeras.graph_embedding.preparation import prepare, read
 from hypkeras.graph_embedding.settings import Settings
@@ -29,7 +28,7 @@ def embed_graph(
     closure: bool = False,
     reverse: bool = False,
     largest_component: bool = False,
-    geometry: Geometry = "hyperbolic",
+    geometry: str = "hyperbolic",
     epochs: int | None = None,
     learning_rate: float | None = None,
     p: float = 1.0,
@@ -46,24 +45,48 @@ def embed_graph(
 
     Args:
         graph: A `Graph`, a networkx graph, a sparse matrix, a table or list of edges, or a path.
+        dim: The dimension of the space, at least 2.
         method: `"walks"` for communities and classifiers' features, `"edges"` for hierarchies,
             links and routing, or `"paper"` for the protocol of Chamberlain et al.
         directed: Whether edges run one way; by default as `graph` says. For `"edges"` they then
             run from child to ancestor.
         closure: Derive every ancestor from direct parents. Implies `directed`.
         reverse: The edges run from parent to child. Implies `directed`.
+        largest_component: Drop the nodes outside the largest connected component.
         geometry: `"euclidean"` trains the same model in flat space, as a baseline.
         epochs: 10 by default, or 5 for `"paper"`. 0 gives the start alone.
+        learning_rate: The first rate, which then falls. By default it follows from the graph.
         p: node2vec's return parameter.
         q: node2vec's in-out parameter.
         start: An embedding of an earlier state of the graph, to go on training from.
         labels: For pictures and evaluation, never for training: a node attribute's name, a file,
             a mapping by name, or a sequence in the order of the nodes.
+        seed: The same seed gives the same points on the same CPU.
+        verbose: 0 hides what was read and the progress bar.
         log_dir: Where to write for TensorBoard.
         checkpoint_dir: Where to keep a checkpoint, and to go on from if there is one.
+        callbacks: For `fit`. A `LearningRateScheduler` takes the place of the falling rate.
+
+    Example:
+
+    ```python
+    embedding = hk.embed_graph(nx.les_miserables_graph(), dim=8, epochs=2, verbose=0)
+    print(embedding.nearest("Valjean", k=3))
+    ```
     """
-    training = epochs, learning_rate, p, q, seed
-    settings = Settings(method, dim, geometry, *training, closure, reverse, largest_component)
+    settings = Settings(
+        method=method,
+        dim=dim,
+        geometry=geometry,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        p=p,
+        q=q,
+        seed=seed,
+        closure=closure,
+        reverse=reverse,
+        largest_component=largest_component,
+    )
     given = read(graph, settings, directed)
     prepared = prepare(given, settings)
     if labels is not None:  # those in row order follow the graph as it was given
@@ -73,8 +96,15 @@ def embed_graph(
     # Whoever made a `Graph` has seen what it holds.
     if verbose and not (isinstance(graph, Graph) and graph.describe() == prepared.describe()):
         print(f"Embedding {prepared.describe()}.", file=sys.stderr)
-    planned = plan(prepared, settings, None if start is None else start.model)
+    planned = plan(prepared, settings, earlier=None if start is None else start.model)
     edges = prepared.adjacency.indptr, prepared.adjacency.indices, prepared.adjacency.data
-    job = {**vars(settings), "graph": edges, "start": start and start.points}
-    history = fit(planned, verbose, log_dir, checkpoint_dir, callbacks, labels, job)
+    history = fit(
+        planned,
+        verbose=verbose,
+        log_dir=log_dir,
+        checkpoint_dir=checkpoint_dir,
+        callbacks=callbacks,
+        labels=labels,
+        job={**vars(settings), "graph": edges, "start": start and start.points},
+    )
     return GraphEmbedding(planned.model, prepared, settings, labels, history)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import pandas as pd
+import tensorflow as tf
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -20,12 +22,15 @@ from hypkeras.basics.names import Name
 from hypkeras.files.graph_file import as_graph
 from hypkeras.files.label_file import graph_labels
 from hypkeras.graph_embedding import exports, run_files
+from hypkeras.graph_embedding.alignment import aligned_points
+from hypkeras.graph_embedding.growth import check_reachable
 from hypkeras.graph_embedding.layout import flat_layout
 from hypkeras.graph_embedding.merge import merged
+from hypkeras.graph_embedding.methods import method_for
 from hypkeras.graph_embedding.preparation import complete, orient
-from hypkeras.graph_embedding.queries import Queries
+from hypkeras.graph_embedding.queries import Queries, rows_of
 from hypkeras.graph_embedding.settings import Settings
-from hypkeras.graph_embedding.training import inherit, unreachable
+from hypkeras.graph_embedding.training import inherit
 from hypkeras.graphs.graph import Graph
 from hypkeras.models import GraphModel
 from hypkeras.plots import Page, Scene, draw
@@ -37,7 +42,22 @@ from hypkeras.runs.folder import check_free, writing
 class GraphEmbedding:
     """What `embed_graph` and `load` return. Arrays are float64, with a row for each of `nodes`.
 
-    The methods that take `nodes` answer for one name, or with a list for a list of names.
+    Every answer comes from the model's weights as they are now. The methods that take `nodes`
+    answer for one name, or with a list for a list of names.
+
+    Attributes:
+        model: The trained Keras model.
+        graph: What it was trained on, after cleaning.
+        settings: What `embed_graph` was asked for.
+        labels: The nodes' labels, if any were given.
+        history: The logs of each epoch.
+
+    Example:
+
+    ```python
+    club = hk.embed_graph(nx.karate_club_graph(), labels="club", epochs=2, verbose=0)
+    print(club.distance(0, 33), club.to_frame().head())
+    ```
     """
 
     model: GraphModel
@@ -52,42 +72,58 @@ class GraphEmbedding:
         return self.model.nodes
 
     @property
-    def geometry(self) -> geometry.Geometry:
+    def geometry(self) -> str:
         return self.model.geometry
 
     @property
     def points(self) -> np.ndarray:
-        """Radius and direction side by side, as `hypkeras.geometry` takes them."""
-        return self._queries.points
+        """Polar points `(nodes, 1 + dim)`, as `hypkeras.geometry` takes them. Not Poincaré ones."""
+        return self._queries.points.copy()
 
     @property
     def radius(self) -> np.ndarray:
-        return self.points[:, 0]
+        """`(nodes,)`, the distances from the origin."""
+        return self._queries.points[:, 0].copy()
 
     @property
     def direction(self) -> np.ndarray:
-        return self.points[:, 1:]
+        """`(nodes, dim)`, unit vectors."""
+        return self._queries.points[:, 1:].copy()
 
     @property
     def tangent(self) -> np.ndarray:
-        """`radius * direction`: features for a classifier, and a flat embedding's coordinates."""
-        return self._cached("tangent", lambda: geometry.to_tangent(self.points).numpy())
+        """`radius * direction` `(nodes, dim)`: a classifier's features, or flat coordinates."""
+        points = self._queries.points
+        return points[:, :1] * points[:, 1:]
 
     @property
     def poincare(self) -> np.ndarray:
-        if self.geometry != "hyperbolic":
+        """`(nodes, dim)`, coordinates in the unit ball."""
+        if not self.model.space.curved:
             raise AttributeError("A flat embedding has no Poincaré coordinates. Use `tangent`.")
-        return self._cached("poincare", lambda: geometry.to_poincare(self.points).numpy())
+        return geometry.to_poincare(self._queries.points).numpy()
 
     def nearest(self, nodes: Any, k: int = 10) -> Any:
-        """The `k` closest other nodes, as `[(node, distance), ...]`. The search is exact."""
+        """The `k` closest others to each of `nodes`, exactly, as `[(node, distance), ...]`."""
         return self._queries.nearest(nodes, k)
 
     def distance(self, a: Any, b: Any) -> Any:
-        return self._queries.distance(a, b)
+        """Between the names `a` and `b`. Either may be a list, and two lists are paired up."""
+        rows_a, is_one_a = rows_of(self.model.index, a)
+        rows_b, is_one_b = rows_of(self.model.index, b)
+        if not (is_one_a or is_one_b) and len(rows_a) != len(rows_b):
+            raise ValueError(
+                f"Distances are between pairs. Received {len(rows_a)} and {len(rows_b)} names."
+            )
+        points_a, points_b = (
+            geometry.from_tangent(tf.cast(self.model.embedding.rows(rows), tf.float64))
+            for rows in (rows_a, rows_b)
+        )
+        distances = self.model.space.distance(points_a, points_b).numpy()
+        return float(distances[0]) if is_one_a and is_one_b else distances
 
     def missing_links(self, nodes: Any = None, k: int = 10) -> Any:
-        """Like `nearest`, among nodes that are not linked yet.
+        """Like `nearest`, the `k` closest among the nodes that are not linked yet.
 
         Without `nodes`, the closest such pairs of the whole graph, as `[(a, b, distance), ...]`.
         """
@@ -97,23 +133,25 @@ class GraphEmbedding:
         return self._queries.nearest(nodes, k, without=links)
 
     def ancestors(self, nodes: Any, k: int = 10) -> Any:
-        """Like `nearest`, among nodes closer to the origin: in a hierarchy, likely ancestors."""
+        """The `k` nearest to `nodes` that are closer to the origin: in a hierarchy, ancestors."""
         return self._queries.ancestors(nodes, k)
 
     def index_vectors(self) -> tuple[np.ndarray, np.ndarray]:
         """`(queries, items)` for an inner-product index: a larger product is a closer node."""
-        left, right = geometry.product_factors(self.points, self.geometry)
+        left, right = self.model.space.product_factors(self._queries.points)
         return -left.numpy(), right.numpy()
 
     def aligned_to(self, other: GraphEmbedding) -> GraphEmbedding:
         """A copy, moved as a rigid whole to lie as close as it can to `other`."""
-        if self.settings.method == "paper":
+        if not method_for(self.settings).scores_by_distance:
             raise ValueError(
-                "The paper's score depends on the origin, so its points cannot be moved."
+                f"The score of the method {self.settings.method!r} depends on the origin, so its "
+                "points cannot be moved."
             )
+        points = aligned_points(self.model, other.model)
         model = self.model.for_nodes(self.nodes)
         model.set_weights(self.model.get_weights())
-        model.embedding.table.assign(geometry.to_tangent(self._queries.aligned_to(other._queries)))
+        model.embedding.table.assign(geometry.to_tangent(points))
         return replace(self, model=model)
 
     def add_nodes(self, edges: Any) -> GraphEmbedding:
@@ -123,84 +161,90 @@ class GraphEmbedding:
         """
         new = orient(as_graph(edges, self.graph.directed), self.settings)
         graph = complete(merged(self.graph, new), self.settings)
-        known = np.arange(len(graph.nodes)) < len(self.nodes)
-        if lost := unreachable(graph, known):
-            more = f" and {len(lost) - 20:,} more" if len(lost) > 20 else ""
-            raise ValueError(
-                "These new nodes have no path to a known node, so nothing says where they belong: "
-                f"{', '.join(map(repr, lost[:20]))}{more}. Give them an edge, or leave them out."
-            )
+        rows = np.arange(len(graph.nodes))
+        known = rows < len(self.nodes)
+        check_reachable(graph, known)
         model = self.model.for_nodes(graph.nodes)
         inherit(model, self.model, graph, self.settings.seed)
-        rows = np.where(known, np.arange(len(known)), -1)
-        labels = None if self.labels is None else self.labels.take(rows)
+        labels = None if self.labels is None else self.labels.take(np.where(known, rows, -1))
         return replace(self, model=model, graph=graph, labels=labels)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each node: its name, label, radius and coordinates."""
-        return exports.to_frame(self.nodes, self.points, self.geometry, self.labels)
+        """A row for each node: its name, label, radius, and Poincaré or flat coordinates."""
+        return exports.to_frame(self.nodes, self._queries.points, self.model.space, self.labels)
 
     def to_networkx(self) -> nx.Graph:
         """The graph, with the columns of `to_frame` as node attributes."""
         return exports.to_networkx(self.graph, self.to_frame())
 
     def to_gexf(self, path: str | os.PathLike, overwrite: bool = False) -> None:
-        """Write a file that Gephi opens with the nodes in place."""
+        """Write a file for Gephi, with the nodes in place. To replace `path`, set `overwrite`."""
         check_free(Path(path), overwrite)
         exports.write_gexf(Path(path), self.to_networkx(), self.scene(most=len(self.nodes)))
 
     def scene(self, labels: Any = None, most: int = 100_000) -> Scene:
-        """What pictures show. More than two dimensions are mapped to two, `most` nodes at most."""
+        """What pictures show.
+
+        Args:
+            labels: As `embed_graph` takes them; by default those that it was given.
+            most: More than two dimensions are mapped to two, for at most this many nodes.
+        """
         labels = self.labels if labels is None else graph_labels(labels, self.graph)
         links = self._cached("links", self.graph.links)
-        scene = Scene(self.tangent, self.geometry, self.nodes, labels, links)
+        scene = Scene(self.tangent, self.geometry, names=self.nodes, labels=labels, links=links)
         if self.model.dim == 2:
             return scene
         scene = scene.sample(most)
         tangent, note = self._cached(f"layout {most}", lambda: flat_layout(scene))
-        return replace(scene, tangent=tangent, note=f"{note} {scene.note}".strip())
+        return replace(scene, tangent=tangent.copy(), note=f"{note} {scene.note}".strip())
 
     def plot(
         self, labels: Any = None, axes: Axes | None = None, title: str | None = None, hubs: int = 10
     ) -> Figure:
-        """Draw the disk, with geodesic edges, colours by label, and the largest hubs named."""
-        return draw(self.scene(labels), axes, title, hubs)
+        """Draw it, coloured by `labels`. `plots.draw` describes `axes`, `title` and `hubs`."""
+        return draw(self.scene(labels), axes=axes, title=title, hubs=hubs)
 
     def explore(self, labels: Any = None) -> Page:
-        """The interactive page, which shows itself in a notebook."""
+        """The interactive page, coloured by `labels`, which shows itself in a notebook."""
         return Page(self.scene(labels))
 
-    def save(self, path: str | os.PathLike, overwrite: bool = False) -> None:
-        """Write a run folder, which `hypkeras.load` opens."""
-        with writing(path, overwrite) as draft:
-            self.write(draft.folder)
+    def save(self, path: str | os.PathLike, overwrite: bool = False, *, labels: Any = None) -> None:
+        """Write a run folder, which `hypkeras.load` opens.
 
-    def write(self, folder: Path) -> None:
-        """Fill an empty folder. `save` is the safe way to call this."""
-        if not np.array_equal(self.points, self.model.points):  # weights were set by hand
-            self._cache.clear()
-        scene = self.scene()
-        for name in ("queries", "tangent", "links"):  # exporting needs their memory
+        Args:
+            path: The folder.
+            overwrite: Replace an earlier run there.
+            labels: To keep with the run, in place of those that `embed_graph` was given.
+        """
+        with writing(path, overwrite) as draft:
+            self.write(draft.folder, labels=labels)
+
+    def write(self, folder: Path, *, labels: Any = None) -> None:
+        """Fill an empty `folder`, with any `labels`. `save` is the safe way to call this."""
+        labels = self.labels if labels is None else graph_labels(labels, self.graph)
+        scene = self.scene(labels)
+        for name in ("queries", "links"):  # exporting needs their memory
             self._cache.pop(name, None)
-        run_files.write(
-            folder, scene, self.model, self.graph, self.settings, self.labels, self.history
-        )
+        run = run_files.GraphRun(self.model, self.graph, self.settings, labels, self.history)
+        run_files.write(folder, run, scene)
 
     @property
     def _queries(self) -> Queries:
-        return self._cached(
-            "queries", lambda: Queries(self.model.index, self.model.points, self.geometry)
-        )
+        model = self.model
+        return self._cached("queries", lambda: Queries(model.index, model.points, model.space))
 
-    def _cached(self, name: str, compute: Any) -> Any:
-        """Derived values last until the model trains again."""
-        optimizer = getattr(self.model, "optimizer", None)
-        state = optimizer, None if optimizer is None else int(optimizer.iterations.numpy())
+    def _cached(self, name: str, compute: Callable[[], Any]) -> Any:
+        """Derived values last until the table changes, which nothing but its bytes can tell."""
+        table = tf.reshape(self.model.embedding.table.value, [1, -1])
+        state = tf.fingerprint(table).numpy().tobytes()
         if self._cache.get("state") != state:
             self._cache = {"state": state}
         if name not in self._cache:
             self._cache[name] = compute()
         return self._cache[name]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_cache": {}}
 
     def __repr__(self) -> str:
         how = f"{self.model.dim} {self.geometry} dimensions, by {self.settings.method}"

@@ -12,25 +12,20 @@ import pandas as pd
 
 from hypkeras.basics.labels import Labels
 from hypkeras.basics.names import Name
-from hypkeras.geometry import Geometry, from_tangent, to_poincare, to_tangent
+from hypkeras.geometry import Space, to_tangent
 from hypkeras.graphs.graph import Graph
 from hypkeras.plots import Scene
 from hypkeras.plots.colours import Colouring
+from hypkeras.runs.contents import axes_frame
 from hypkeras.runs.folder import replace_file
 
-_GEPHI_RADIUS = 1000
-
-
-def axes_frame(coordinates: np.ndarray) -> pd.DataFrame:
-    dim = coordinates.shape[1]
-    titles = list("xyz"[:dim]) if dim <= 3 else [f"x{axis + 1}" for axis in range(dim)]
-    return pd.DataFrame(coordinates, columns=titles)
+_GEPHI_RADIUS = 1000  # about the size of Gephi's own layouts
 
 
 def to_frame(
-    nodes: Sequence[Name], points: np.ndarray, geometry: Geometry, labels: Labels | None
+    nodes: Sequence[Name], points: np.ndarray, space: Space, labels: Labels | None
 ) -> pd.DataFrame:
-    frame = axes_frame(_shown(points, geometry))
+    frame = axes_frame(space.coordinates(to_tangent(points)).numpy())
     frame.insert(0, "radius", points[:, 0])
     if labels is not None:
         frame.insert(0, "label", labels.texts())
@@ -54,7 +49,7 @@ def to_networkx(graph: Graph, frame: pd.DataFrame) -> nx.Graph:
 
 def write_gexf(path: Path, graph: nx.Graph, scene: Scene) -> None:
     scene = scene.off_the_rim()
-    places = _shown(from_tangent(scene.tangent.astype(float)).numpy(), scene.geometry)
+    places = scene.space.coordinates(scene.tangent.astype(float)).numpy()
     places *= _GEPHI_RADIUS / abs(places).max()
     colouring = Colouring.of(scene.labels, len(places))
     colours = (255 * colouring.palette[colouring.codes]).round().astype(int).tolist()
@@ -69,7 +64,3 @@ def write_gexf(path: Path, graph: nx.Graph, scene: Scene) -> None:
     with io.BytesIO() as file:
         nx.write_gexf(graph, file)
         replace_file(path, file.getvalue())
-
-
-def _shown(points: np.ndarray, geometry: Geometry) -> np.ndarray:
-    return (to_poincare if geometry == "hyperbolic" else to_tangent)(points).numpy()

@@ -6,19 +6,32 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import dijkstra
 
-from hypkeras.geometry import Geometry
+from hypkeras.geometry import Space
 from hypkeras.graphs.graph import Graph
 
-_SAMPLE = 20_000
+# The regression has nine terms. Fewer nodes than this cannot fit them, and more add nothing.
+_FEWEST_EXAMPLES = 30
+_MOST_EXAMPLES = 20_000
+# A prediction is held between this share of the neighbours' mean radius and this far beyond
+# the outermost of them.
+_LEAST_RADIUS_SHARE = 0.5
+_MOST_RADIUS_BEYOND = 10.0
+_MOST_NAMED = 20
 
 
-def hops_from_known(graph: Graph, known: np.ndarray) -> np.ndarray:
-    """Each node's number of edges from the nearest known one, whatever their direction."""
-    return dijkstra(graph.links(), indices=np.flatnonzero(known), unweighted=True, min_only=True)
+def check_reachable(graph: Graph, known: np.ndarray) -> None:
+    lost = np.flatnonzero(np.isinf(_hops_from_known(graph, known)))
+    if len(lost):
+        names = ", ".join(repr(graph.nodes[row]) for row in lost[:_MOST_NAMED])
+        more = f" and {len(lost) - _MOST_NAMED:,} more" if len(lost) > _MOST_NAMED else ""
+        raise ValueError(
+            "These new nodes have no path to a known node, so nothing says where they belong: "
+            f"{names}{more}. Give them an edge, or leave them out."
+        )
 
 
 def place_new_nodes(
-    graph: Graph, tangent: np.ndarray, known: np.ndarray, geometry: Geometry, seed: int | None
+    graph: Graph, tangent: np.ndarray, known: np.ndarray, space: Space, seed: int | None
 ) -> np.ndarray:
     """`tangent` with a position for each unknown node that has a path to a known one.
 
@@ -26,28 +39,32 @@ def place_new_nodes(
     the known nodes, by regressing their radius on their own neighbours and degree. That puts a
     leaf beyond its parent in a hierarchy, and a node among its neighbours in a community.
     """
-    random, tangent = np.random.default_rng(seed), tangent.astype(float)
-    hops, guide = hops_from_known(graph, known), _Guide(graph, geometry)
-    sample = random.permutation(np.flatnonzero(known & (guide.links @ known > 0)))[:_SAMPLE]
-    weights = None
-    if len(sample) >= 30:
-        features = guide.read(sample, tangent, known)[1]
-        radius = np.linalg.norm(tangent[sample], axis=1)
-        weights = np.linalg.lstsq(features, radius, rcond=1e-6)[0]
+    random = np.random.default_rng(seed)
+    tangent = tangent.astype(float)
+    neighbourhoods = _Neighbourhoods(graph, space)
+    has_known_neighbour = neighbourhoods.links @ known > 0
+    examples = random.permutation(np.flatnonzero(known & has_known_neighbour))[:_MOST_EXAMPLES]
+    coefficients = None
+    if len(examples) >= _FEWEST_EXAMPLES:
+        _, features = neighbourhoods.describe(examples, tangent, known)
+        radius = np.linalg.norm(tangent[examples], axis=1)
+        coefficients, *_ = np.linalg.lstsq(features, radius, rcond=1e-6)
 
     def move(rows: np.ndarray, placed: np.ndarray) -> None:
-        direction, features = guide.read(rows, tangent, placed)
-        radius = features[:, 0] if weights is None else features @ weights
-        radius = np.clip(radius, 0.5 * features[:, 0], features[:, 1] + 10)
+        direction, features = neighbourhoods.describe(rows, tangent, placed)
+        mean, outermost = features[:, 0], features[:, 1]
+        radius = mean if coefficients is None else features @ coefficients
+        radius = np.clip(radius, _LEAST_RADIUS_SHARE * mean, outermost + _MOST_RADIUS_BEYOND)
         # Twins get room of their own, as much as a subtree has at that radius.
-        room = 2 * np.exp(-radius / 2) * np.exp(-2 / np.maximum(radius - features[:, 1], 0.2))
-        direction += (
-            room[:, None] * random.standard_normal(direction.shape) / len(direction.T) ** 0.5
-        )
+        room = 2 * np.exp(-radius / 2) * np.exp(-2 / np.maximum(radius - outermost, 0.2))
+        scatter = random.standard_normal(direction.shape) / np.sqrt(direction.shape[1])
+        direction += room[:, None] * scatter
         tangent[rows] = direction * (radius / np.linalg.norm(direction, axis=1))[:, None]
 
-    reached, placed = np.flatnonzero(np.isfinite(hops) & ~known), known.copy()
+    hops = _hops_from_known(graph, known)
+    reached = np.flatnonzero(np.isfinite(hops) & ~known)
     reached = reached[np.argsort(hops[reached], kind="stable")]
+    placed = known.copy()
     for rows in np.split(reached, np.flatnonzero(np.diff(hops[reached])) + 1):
         move(rows, placed)
         placed[rows] = True
@@ -55,32 +72,59 @@ def place_new_nodes(
     return tangent
 
 
-class _Guide:
+def _hops_from_known(graph: Graph, known: np.ndarray) -> np.ndarray:
+    """Each node's number of edges from the nearest known one, whatever their direction."""
+    return dijkstra(graph.links(), indices=np.flatnonzero(known), unweighted=True, min_only=True)
+
+
+class _Neighbourhoods:
     """What a node's placed neighbours say about it. Ancestors, if it has any, speak alone."""
 
-    def __init__(self, graph: Graph, geometry: Geometry) -> None:
-        self.outward, self.links, self.geometry = graph.adjacency, graph.links(), geometry
-        self.inward = graph.degree - np.diff(graph.adjacency.indptr)
+    def __init__(self, graph: Graph, space: Space) -> None:
+        self.space = space
+        self.arcs = graph.adjacency
+        self.links = graph.links()
+        self.out_degree = np.diff(graph.adjacency.indptr)
+        self.in_degree = graph.degree - self.out_degree
 
-    def read(
+    def describe(
         self, rows: np.ndarray, tangent: np.ndarray, placed: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Directions, and features that begin with the neighbours' mean and largest radius."""
-        outward, links = self.outward[rows].tocoo(), self.links[rows].tocoo()
-        led = np.bincount(outward.row, placed[outward.col], len(rows)) > 0
-        first, second = placed[outward.col], placed[links.col] & ~led[links.row]
-        row = np.append(outward.row[first], links.row[second])
-        vectors = tangent[np.append(outward.col[first], links.col[second])]
-        share = np.append(outward.data[first], links.data[second]).astype(float)
-        share /= np.bincount(row, share, len(rows))[row]
-        radius, largest = np.linalg.norm(vectors, axis=1) + 1e-12, np.zeros(len(rows))
-        np.maximum.at(largest, row, radius)
-        reach = np.sinh(radius) / radius if self.geometry == "hyperbolic" else 1
-        at = row, np.arange(len(row))
-        pull = sp.csr_array((share * reach, at), (len(rows), len(row))) @ vectors + 1e-30
-        length, mean = np.linalg.norm(pull, axis=1), np.bincount(row, share * radius, len(rows))
-        agreement = length / np.bincount(row, share * reach * radius, len(rows))
-        outgoing, incoming = np.bincount(outward.row, minlength=len(rows)), self.inward[rows]
-        features = [mean, largest, agreement, agreement * mean, np.ones(len(rows))]
-        features += [np.log1p(outgoing), np.log1p(incoming), incoming == 0, mean * (incoming == 0)]
+        owner, neighbour, share = self._voices(rows, placed)
+        vectors = tangent[neighbour]
+        radius = np.linalg.norm(vectors, axis=1) + 1e-12
+        reach = share * self.space.circle_radius(radius).numpy()
+        places = owner, np.arange(len(owner))
+        pull = sp.csr_array((reach / radius, places), (len(rows), len(owner))) @ vectors + 1e-30
+        length = np.linalg.norm(pull, axis=1)
+
+        mean = np.bincount(owner, share * radius, len(rows))
+        outermost = np.zeros(len(rows))
+        np.maximum.at(outermost, owner, radius)
+        agreement = length / np.bincount(owner, reach, len(rows))
+        is_leaf = self.in_degree[rows] == 0
+        features = [
+            mean,
+            outermost,
+            agreement,
+            agreement * mean,
+            np.ones(len(rows)),
+            np.log1p(self.out_degree[rows]),
+            np.log1p(self.in_degree[rows]),
+            is_leaf,
+            is_leaf * mean,
+        ]
         return pull / length[:, None], np.column_stack(features)
+
+    def _voices(self, rows: np.ndarray, placed: np.ndarray) -> tuple[np.ndarray, ...]:
+        """For each neighbour that has a say: whose it is among `rows`, its row, and its share."""
+        arcs = self.arcs[rows].tocoo()
+        links = self.links[rows].tocoo()
+        arc_counts = placed[arcs.col]
+        has_arc = np.bincount(arcs.row, arc_counts, len(rows)) > 0
+        link_counts = placed[links.col] & ~has_arc[links.row]
+        owner = np.append(arcs.row[arc_counts], links.row[link_counts])
+        neighbour = np.append(arcs.col[arc_counts], links.col[link_counts])
+        weight = np.append(arcs.data[arc_counts], links.data[link_counts]).astype(float)
+        return owner, neighbour, weight / np.bincount(owner, weight, len(rows))[owner]

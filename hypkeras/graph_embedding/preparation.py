@@ -6,6 +6,7 @@ import warnings
 from typing import Any
 
 from hypkeras.files.graph_file import as_graph
+from hypkeras.graph_embedding.methods import method_for
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graphs import hierarchy
 from hypkeras.graphs.graph import Graph
@@ -16,17 +17,17 @@ def read(source: Any, settings: Settings, directed: bool | None = None) -> Graph
         if directed is False:
             raise ValueError("`closure` and `reverse` need directed edges.")
         directed = True
-    if settings.method == "paper" and directed:
-        raise ValueError(
-            "The paper's protocol ignores direction. Use the method 'walks' or 'edges'."
-        )
-    return as_graph(source, False if settings.method == "paper" else directed)
+    if not method_for(settings).follows_direction:
+        if directed:
+            raise ValueError(f"The method {settings.method!r} ignores direction. Choose another.")
+        directed = False
+    return as_graph(source, directed)
 
 
 def prepare(graph: Graph, settings: Settings) -> Graph:
     graph = orient(graph, settings)
-    if settings.method == "edges" and (doubt := hierarchy.doubts(graph)):
-        warnings.warn(doubt, stacklevel=3)
+    if method_for(settings).reads_hierarchies and (warning := hierarchy.misreading_warning(graph)):
+        warnings.warn(warning, stacklevel=3)
     if settings.largest_component:
         graph = graph.largest_component()
     return complete(graph, settings)

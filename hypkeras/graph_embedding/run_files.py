@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -22,52 +22,62 @@ from hypkeras.runs.fitting import History
 from hypkeras.runs.manifest import write_manifest
 
 
-def write(
-    folder: Path,
-    scene: Scene,
-    model: GraphModel,
-    graph: Graph,
-    settings: Settings,
-    labels: Labels | None,
-    history: History,
-) -> None:
-    _write_coordinates(folder, model, labels)
+class GraphRun(NamedTuple):
+    model: GraphModel
+    graph: Graph
+    settings: Settings
+    labels: Labels | None
+    history: History
+
+
+def write(folder: Path, run: GraphRun, scene: Scene) -> None:
+    graph = run.graph
+    _write_coordinates(folder, run.model, run.labels)
     sp.save_npz(folder / "graph.npz", graph.adjacency, compressed=False)
     if graph.attributes:
         # JSON's keys are all text, so pairs keep the type of each name.
         pairs = {str(key): list(values.items()) for key, values in graph.attributes.items()}
         (folder / "attributes.json").write_text(json.dumps(pairs, default=_plain), encoding="utf-8")
-    contents.write_labels(folder, labels)
+    contents.write_labels(folder, run.labels)
     contents.write_pictures(folder, scene)
-    contents.write_model(folder, model, history, labels)
+    contents.write_model(folder, run.model, run.history, run.labels)
     size = {"nodes": len(graph.nodes), "edges": graph.edge_count, "directed": graph.directed}
-    fields = {"settings": asdict(settings), "input": {**graph.report, **size}, "history": history}
-    write_manifest(folder, "graph", **fields)
+    write_manifest(
+        folder,
+        kind="graph",
+        settings=asdict(run.settings),
+        input={**graph.report, **size},
+        history=run.history,
+    )
 
 
-def read(
-    folder: Path, manifest: dict[str, Any]
-) -> tuple[GraphModel, Graph, Settings, Labels | None, History]:
-    model, report, attributes = contents.read_model(folder), dict(manifest["input"]), {}
+def read(folder: Path, manifest: dict[str, Any], custom_objects: Any) -> GraphRun:
+    model = contents.read_model(folder, manifest, custom_objects)
+    attributes = {}
     if (path := folder / "attributes.json").exists():
         attributes = {key: dict(pairs) for key, pairs in json.loads(path.read_bytes()).items()}
     adjacency = sp.csr_array(sp.load_npz(folder / "graph.npz"))
     adjacency.check_format()  # compiled loops trust its indices
-    graph = Graph(model.nodes, adjacency, report.pop("directed"), attributes, report)
-    labels = contents.read_stored_labels(folder, len(graph.nodes))
-    return model, graph, Settings(**manifest["settings"]), labels, manifest["history"]
+    report = dict(manifest["input"])
+    directed = report.pop("directed")
+    return GraphRun(
+        model=model,
+        graph=Graph(model.nodes, adjacency, directed, attributes, report),
+        settings=Settings(**manifest["settings"]),
+        labels=contents.read_stored_labels(folder, len(model.nodes)),
+        history=manifest["history"],
+    )
 
 
 def _write_coordinates(folder: Path, model: GraphModel, labels: Labels | None) -> None:
     points = model.points
     arrays = contents.name_arrays("nodes", model.nodes)
     arrays |= {"radius": points[:, 0], "direction": points[:, 1:]}
-    if model.geometry == "hyperbolic":
+    if model.space.curved:
         arrays["poincare"] = to_poincare(points).numpy()
-    np.savez(folder / "embedding.npz", allow_pickle=False, **arrays)
+    contents.write_arrays(folder / "embedding.npz", arrays)
     del arrays
-    frame = to_frame(model.nodes, points, model.geometry, labels)
-    contents.write_csv(folder / "embedding.csv", frame)
+    contents.write_csv(folder / "embedding.csv", to_frame(model.nodes, points, model.space, labels))
 
 
 def _plain(value: Any) -> Any:

@@ -1,9 +1,9 @@
-"""`evaluate`: every measure that suits an embedding, beside the flat baseline if asked."""
+"""Every measure that suits a graph embedding, beside its flat twin if asked."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import pandas as pd
 from hypkeras import evaluation
 from hypkeras.basics.checks import check_choice
 from hypkeras.basics.labels import Labels
+from hypkeras.evaluation.classification import classification_in_bounded_time
 from hypkeras.evaluation.links import pairs_to_matrix
 from hypkeras.files.label_file import graph_labels
 from hypkeras.geometry import to_tangent
@@ -23,89 +24,81 @@ from hypkeras.graphs.hierarchy import is_hierarchy
 from hypkeras.runs.fitting import fit
 
 TASKS = ("classification", "reconstruction", "links", "distortion", "routing")
+_FEWEST_EDGES_TO_SPLIT = 20  # a tenth of them is then two
 
 
-def evaluate(
+def score_embedding(
     embedding: GraphEmbedding,
-    labels: Any = None,
-    tasks: Sequence[str] | None = None,
-    baseline: bool = False,
-    verbose: int = 0,
+    labels: Any,
+    tasks: Sequence[str] | None,
+    baseline: bool,
+    verbose: int,
 ) -> pd.DataFrame:
-    """A row for each measure and a column for each geometry.
-
-    The embedding has seen every edge, so `"links"` trains afresh without those that it tests.
-
-    Args:
-        tasks: Some of `TASKS`. By default all that the graph and its labels allow.
-        baseline: Also train in flat space with the same settings, and score that.
-    """
     graph, settings = embedding.graph, embedding.settings
     labels = embedding.labels if labels is None else graph_labels(labels, graph)
     if tasks is None:
-        classes = labels is not None and not labels.continuous
-        unsuited = {"classification": not classes, "links": graph.edge_count < 20}
-        tasks = [task for task in TASKS if not unsuited.get(task)]
+        is_unsuited = {
+            "classification": labels is None or labels.continuous,
+            "links": graph.edge_count < _FEWEST_EDGES_TO_SPLIT,
+        }
+        tasks = [task for task in TASKS if not is_unsuited.get(task)]
     for task in tasks:
         check_choice("tasks", task, TASKS)
-    if "classification" in tasks and labels is None:
-        raise ValueError("Classification needs labels.")
-    if baseline and settings.geometry != "hyperbolic":
+    if baseline and not settings.space.curved:
         raise ValueError("This embedding is flat already, so it is its own baseline.")
-    columns = {settings.geometry: _score(embedding.points, graph, settings, labels, tasks, verbose)}
+    scorer = _Scorer(graph, settings, labels, tasks, verbose)
+    columns = {settings.geometry: scorer.scores(embedding.points)}
     if baseline:
-        flat = replace(settings, geometry="euclidean")
-        points = _train(graph, flat, verbose)
-        columns["euclidean"] = _score(points, graph, flat, labels, tasks, verbose)
+        twin = replace(scorer, settings=replace(settings, geometry="euclidean"))
+        columns["euclidean"] = twin.scores(twin.train(graph))
     return pd.DataFrame(columns)
 
 
-def _train(graph: Graph, settings: Settings, verbose: int) -> np.ndarray:
-    fit(planned := plan(graph, settings), verbose)
-    return planned.model.points
+@dataclass
+class _Scorer:
+    graph: Graph
+    settings: Settings
+    labels: Labels | None
+    tasks: Sequence[str]
+    verbose: int
 
+    def train(self, graph: Graph) -> np.ndarray:
+        planned = plan(graph, self.settings)
+        fit(planned, verbose=self.verbose)
+        return planned.model.points
 
-def _score(
-    points: np.ndarray,
-    graph: Graph,
-    settings: Settings,
-    labels: Labels | None,
-    tasks: Sequence[str],
-    verbose: int,
-) -> dict[str, float]:
-    scores: dict[str, float] = {}
-    kind = settings.geometry
-    if "classification" in tasks and labels is not None:
-        repeats = 10 if labels.members.shape[0] * len(labels.classes) < 100_000 else 2
-        scores |= evaluation.classification(to_tangent(points).numpy(), labels, repeats=repeats)
-    if "reconstruction" in tasks:
-        scores |= evaluation.reconstruction(points, graph.adjacency, kind)
-    if "links" in tasks:
-        scores |= _held_out(graph, settings, verbose)
-    if "distortion" in tasks:
-        scores["distortion"] = evaluation.distortion(points, graph.links(), kind)
-    if "routing" in tasks:
-        scores["routing"] = evaluation.greedy_routing(points, graph.links(), kind)
-    return scores
+    def scores(self, points: np.ndarray) -> dict[str, float]:
+        geometry = self.settings.geometry
+        scores: dict[str, float] = {}
+        if "classification" in self.tasks:
+            scores |= classification_in_bounded_time(to_tangent(points).numpy(), self.labels)
+        if "reconstruction" in self.tasks:
+            scores |= evaluation.reconstruction(points, self.graph.adjacency, geometry)
+        if "links" in self.tasks:
+            scores |= self._held_out_scores()
+        if "distortion" in self.tasks:
+            scores["distortion"] = evaluation.distortion(points, self.graph.links(), geometry)
+        if "routing" in self.tasks:
+            scores["routing"] = evaluation.greedy_routing(points, self.graph.links(), geometry)
+        return scores
 
+    def _held_out_scores(self) -> dict[str, float]:
+        if is_hierarchy(self.graph):
+            training, held = evaluation.split_ancestors(self.graph)
+            if len(held):
+                points = self.train(training)
+                wanted = pairs_to_matrix(held, len(points))
+                ranks = evaluation.reconstruction(
+                    points, wanted, self.settings.geometry, known=training.adjacency
+                )
+                return self._areas("ancestor", points, held) | {"ancestor_map": ranks["map"]}
+        training, held = evaluation.split_edges(self.graph)
+        return self._areas("link", self.train(training), held)
 
-def _held_out(graph: Graph, settings: Settings, verbose: int) -> dict[str, float]:
-    training, held = (
-        evaluation.split_ancestors(graph) if is_hierarchy(graph) else (graph, np.empty(0))
-    )
-    name = "ancestor" if len(held) else "link"
-    if name == "link":
-        training, held = evaluation.split_edges(graph)
-    points, scores = _train(training, settings, verbose), {}
-    for suffix, matched in (("auc", False), ("auc_matched", True)):
-        if len(others := evaluation.non_edges(graph, held, matched)):
-            scores[f"{name}_{suffix}"] = evaluation.link_auc(
-                points, held, others, settings.geometry
-            )
-    if name == "ancestor":
-        wanted = pairs_to_matrix(held, len(points))
-        ranks = evaluation.reconstruction(
-            points, wanted, settings.geometry, known=training.adjacency
-        )
-        scores["ancestor_map"] = ranks["map"]
-    return scores
+    def _areas(self, prefix: str, points: np.ndarray, held: np.ndarray) -> dict[str, float]:
+        areas = {}
+        for name, matched in {f"{prefix}_auc": False, f"{prefix}_auc_matched": True}.items():
+            others = evaluation.non_edges(self.graph, held, matched=matched)
+            if len(others):
+                areas[name] = evaluation.link_auc(points, held, others, self.settings.geometry)
+        return areas

@@ -1,18 +1,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
-from hypkeras.basics.checks import check_choice, check_count, check_positive
-from hypkeras.geometry import GEOMETRIES, Geometry
+from hypkeras import geometry as geometries
+from hypkeras.basics.checks import check_count, check_positive
+from hypkeras.geometry import Space
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     """What `embed_graph` was asked for. `None` leaves a value to the method and the graph."""
 
     method: str = "walks"
     dim: int = 2
-    geometry: Geometry = "hyperbolic"
+    geometry: str = "hyperbolic"
     epochs: int | None = None
     learning_rate: float | None = None
     p: float = 1.0
@@ -23,14 +25,22 @@ class Settings:
     largest_component: bool = False
 
     def __post_init__(self) -> None:
-        check_choice("method", self.method, ("walks", "edges", "paper"))
-        check_choice("geometry", self.geometry, GEOMETRIES)
         # Storing what the checks return turns NumPy's numbers into ones that JSON can hold.
-        for name, least in {"dim": 2, "epochs": 0, "seed": 0}.items():
-            if name == "dim" or getattr(self, name) is not None:
-                object.__setattr__(self, name, check_count(name, getattr(self, name), least))
-        for name in ("p", "q", "learning_rate"):
-            if name != "learning_rate" or self.learning_rate is not None:
-                object.__setattr__(self, name, check_positive(name, getattr(self, name)))
-        if self.method == "edges" and (self.p, self.q) != (1, 1):
-            raise ValueError("`p` and `q` steer walks, and the method 'edges' takes none.")
+        checked: dict[str, Any] = {
+            "geometry": self.space.name,
+            "dim": check_count("dim", self.dim, least=2),
+            "p": check_positive("p", self.p),
+            "q": check_positive("q", self.q),
+        }
+        if self.epochs is not None:
+            checked["epochs"] = check_count("epochs", self.epochs, least=0)
+        if self.seed is not None:
+            checked["seed"] = check_count("seed", self.seed, least=0)
+        if self.learning_rate is not None:
+            checked["learning_rate"] = check_positive("learning_rate", self.learning_rate)
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def space(self) -> Space:
+        return geometries.get(self.geometry)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import numpy as np
 import tensorflow as tf
 
 from hypkeras.basics.checks import check_memory
-from hypkeras.graph_embedding.growth import hops_from_known, place_new_nodes
-from hypkeras.graph_embedding.methods import edges, paper, walks
+from hypkeras.geometry.space import space_of
+from hypkeras.graph_embedding.growth import place_new_nodes
+from hypkeras.graph_embedding.methods import method_for
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graphs.graph import Graph
 from hypkeras.models import GraphModel
 from hypkeras.runs.fitting import Plan
 
-_PLANS = {"walks": walks.plan, "edges": edges.plan, "paper": paper.plan}
-_BYTES_PER_COORDINATE = 32
+_BYTES_PER_COORDINATE = 32  # the table, its start and the copies that saving makes
 
 
 def plan(graph: Graph, settings: Settings, earlier: GraphModel | None = None) -> Plan:
@@ -23,10 +22,10 @@ def plan(graph: Graph, settings: Settings, earlier: GraphModel | None = None) ->
         raise ValueError("Under `tf.distribute` give a `seed`, so that all workers start alike.")
     count, dim = len(graph.nodes), settings.dim
     check_memory(_BYTES_PER_COORDINATE * count * dim, f"{count:,} nodes in {dim:,} dimensions")
-    planned = _PLANS[settings.method](graph, settings)
+    planned = method_for(settings).plan(graph, settings)
     if earlier is not None:
         model = planned.model
-        if (type(earlier), earlier.dim, earlier.geometry) != (type(model), dim, settings.geometry):
+        if (type(earlier), earlier.dim, earlier.space) != (type(model), dim, model.space):
             raise ValueError("`start` must have the method, `dim` and `geometry` of the new run.")
         if (earlier.index.find(graph.nodes) < 0).all():
             raise ValueError("`start` has no node in common with the graph.")
@@ -38,15 +37,13 @@ def inherit(model: GraphModel, earlier: GraphModel, graph: Graph, seed: int | No
     """Copy the weights of the nodes that both models have, and place the others by their edges."""
     rows = earlier.index.find(graph.nodes)
     known = rows >= 0
-    for weight, source in zip(model.trainable_weights, earlier.trainable_weights, strict=True):
-        values, old = weight.numpy(), source.numpy()
-        values[known] = old[rows[known]]
-        if not hasattr(weight, "geometry"):
-            values[~known] = old.mean(axis=0)
+    for weight, source in zip(model.weights, earlier.weights, strict=True):
+        values = weight.numpy()
+        old_values = source.numpy()
+        values[known] = old_values[rows[known]]
+        space = space_of(weight)
+        if space is None:
+            values[~known] = old_values.mean(axis=0)
         elif not known.all():
-            values[~known] = place_new_nodes(graph, values, known, model.geometry, seed)[~known]
+            values[~known] = place_new_nodes(graph, values, known, space, seed)[~known]
         weight.assign(values)
-
-
-def unreachable(graph: Graph, known: np.ndarray) -> list:
-    return [graph.nodes[row] for row in np.flatnonzero(np.isinf(hops_from_known(graph, known)))]

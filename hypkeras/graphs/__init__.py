@@ -1,1 +1,1 @@
-"""Graphs as arrays: cleaning, walks and structural starts."""
+"""Internal. Graphs as arrays: cleaning, hierarchies and walks."""

@@ -16,6 +16,9 @@ from hypkeras.graphs.acyclic import looks_like_hierarchy
 MOST_NODES = 100_000_000
 MOST_EDGES = 1_000_000_000  # both directions of each must fit 32-bit offsets
 
+# A hierarchy with its closure has as many edges a node as it has levels.
+_MOST_HIERARCHY_DEGREE = 20
+
 _CLEANED = {
     "self_loops": "dropped {} self-loop{}",
     "zero_weights": "dropped {} edge{} of weight 0",
@@ -32,10 +35,18 @@ class Graph:
 
     Attributes:
         nodes: The name of each row.
-        adjacency: Positive weights with an empty diagonal; symmetric unless `directed`.
+        adjacency: `(nodes, nodes)` positive weights with an empty diagonal; symmetric unless
+            `directed`. Each row's columns are kept in order.
         directed: Whether arcs run only from row to column.
         attributes: For each node attribute in the source, its value by node name.
         report: What was read and what was cleaned.
+
+    Example:
+
+    ```python
+    graph = hk.as_graph([("ann", "bob"), ("bob", "cat"), ("dan", "eve")])
+    print(graph.largest_component().describe())
+    ```
     """
 
     nodes: list[Name]
@@ -43,6 +54,19 @@ class Graph:
     directed: bool = False
     attributes: dict[str, dict[Name, Any]] = field(default_factory=dict)
     report: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.adjacency, sp.csr_array):
+            self.adjacency = sp.csr_array(self.adjacency)
+        if self.adjacency.shape != (len(self.nodes),) * 2:
+            raise ValueError(
+                f"`adjacency` needs a row and a column for each of the {len(self.nodes):,} nodes. "
+                f"Received shape {self.adjacency.shape}."
+            )
+        # Walks and batches look an edge up by bisection, and would miss it in an unsorted row.
+        if not self.adjacency.has_canonical_format:
+            self.adjacency = self.adjacency.copy()
+            self.adjacency.sum_duplicates()
 
     @classmethod
     def from_rows(
@@ -53,10 +77,10 @@ class Graph:
         weights: np.ndarray | None = None,
         directed: bool = False,
     ) -> Graph:
-        """Clean edges given as row numbers.
+        """Clean the edges from `tails` to `heads`, which are rows of `nodes`, with any `weights`.
 
         Self-loops and edges of weight 0 go. Repeats count once without weights and add up with
-        them. An undirected edge that is listed both ways with one weight is one edge.
+        them. Unless `directed`, an edge that is listed both ways with one weight is one edge.
         """
         names = as_names(nodes)
         check_size(len(names), len(tails))
@@ -74,7 +98,8 @@ class Graph:
         if weights is None:
             adjacency.data[:] = 1
         if not directed:
-            if len(values) < 20 * len(names) and looks_like_hierarchy(adjacency):
+            is_sparse = len(values) < _MOST_HIERARCHY_DEGREE * len(names)
+            if is_sparse and looks_like_hierarchy(adjacency):
                 report["listed_as_hierarchy"] = True
             adjacency = _without_direction(adjacency)
         graph = cls(names, adjacency, directed, report=report)
@@ -110,7 +135,10 @@ class Graph:
         return replace(self, adjacency=_without_direction(self.adjacency), directed=False)
 
     def subgraph(self, rows: np.ndarray) -> Graph:
-        """The graph among the nodes in `rows`."""
+        """The graph among the nodes in `rows`: row numbers in any order, or a mask."""
+        rows = np.arange(len(self.nodes))[np.asarray(rows)]
+        if len(np.unique(rows)) < len(rows):
+            raise ValueError("`rows` must not name a node twice.")
         nodes = [self.nodes[row] for row in rows]
         graph = Graph(nodes, self.adjacency[rows][:, rows], self.directed, self.attributes)
         graph.report = {**self.report, "isolated_nodes": int((graph.degree == 0).sum())}

@@ -37,12 +37,11 @@ def closure(graph: Graph) -> Graph:
             break
         reach = further
     adjacency = sp.csr_array(graph.adjacency + (reach != given).astype(graph.adjacency.dtype))
-    adjacency.sort_indices()
     report = {**graph.report, "derived_edges": reach.nnz - given.nnz}
     return replace(graph, adjacency=adjacency, report=report)
 
 
-def doubts(graph: Graph) -> str | None:
+def misreading_warning(graph: Graph) -> str | None:
     """What to tell a user whose edges look like a hierarchy, read undirected or upside down."""
     if not graph.directed:
         if not graph.report.get("listed_as_hierarchy"):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import numba
 import numpy as np
 import scipy.sparse as sp
 
+from hypkeras.basics.threads import kernel
 from hypkeras.initializers.louvain import Level, linked, nested_communities
 
 _MOST_ANNEALED = 64
@@ -74,7 +74,7 @@ def _arrange_top(level: Level, width: np.ndarray, random: np.random.Generator) -
     return pack(level.parent, width, key)
 
 
-@numba.njit(cache=True, fastmath=True)
+@kernel
 def _anneal(affinity: np.ndarray, width: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Minimise `Σ affinity * sqrt(angle)` by reversing or rolling stretches of the order."""
     count, total = len(width), width.sum()

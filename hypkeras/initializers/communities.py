@@ -1,48 +1,94 @@
-"""Where nodes start, read off the graph's structure."""
+"""A start in which communities point the same way."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
+import keras
 import numpy as np
 import scipy.sparse as sp
 
 from hypkeras.graphs.graph import Graph
 from hypkeras.initializers.circle import community_angles
+from hypkeras.initializers.data_initializer import DataInitializer
 from hypkeras.initializers.eigenvectors import slow_modes
+
+# Rounds of averaging for each step of a typical path. Wedges have hard edges and need more.
+_WEDGE_SMOOTHING = 2.0
+_MODE_SMOOTHING = 0.7
+_LONGEST_REACH = 8  # beyond this, averaging merges communities
+_OWN_SAY = 0.9  # a little less than its neighbours', so that the two never cancel
+_SPARE_MODES = 8  # the last modes of a block converge slowly
+# Up to this dimension it matters that the modes are the very slowest, which takes more rounds.
+_MOST_SELECTIVE_DIM = 32
+_NOISE = 1e-3  # parts twins, scatters isolated nodes, and fills dimensions that lack a mode
+
+
+@keras.saving.register_keras_serializable("hypkeras")
+@dataclass(eq=False, repr=False)
+class Communities(DataInitializer):
+    """`radius * direction` `(nodes, dim)`, with the nodes of a community pointing the same way.
+
+    A circle has room only for nested wedges of Louvain communities; with more dimensions the
+    graph's slowest modes of diffusion do better. Averaging over neighbours then tightens either.
+
+    Args:
+        graph: Its nodes are the table's rows.
+        radius: One for all nodes, or an array `(nodes,)`.
+        seed: For the order of Louvain's moves, and the first guess at the modes.
+
+    Example:
+
+    ```python
+    graph = hk.as_graph(nx.les_miserables_graph())
+    start = hk.initializers.Communities(graph, seed=0)
+    table = hk.layers.PolarEmbedding(len(graph.nodes), dim=8, initializer=start)
+    ```
+    """
+
+    graph: Graph
+    radius: float | np.ndarray = 0.6
+    seed: int | None = None
+
+    @property
+    def count(self) -> int:
+        return len(self.graph.nodes)
+
+    def values(self, dim: int) -> np.ndarray:
+        random = np.random.default_rng(self.seed)
+        directions = self._wedges(random) if dim == 2 else self._modes(dim, random)
+        return directions * np.reshape(self.radius, (-1, 1)).astype(directions.dtype)
+
+    def _wedges(self, random: np.random.Generator) -> np.ndarray:
+        links = self.graph.links()
+        angles = community_angles(links, random)
+        directions = np.column_stack([np.cos(angles), np.sin(angles)])
+        return self._smoothed(links, directions, _WEDGE_SMOOTHING)
+
+    def _modes(self, dim: int, random: np.random.Generator) -> np.ndarray:
+        links = self.graph.links()
+        rounds = 6 if dim <= _MOST_SELECTIVE_DIM else 3
+        modes = slow_modes(links, count=dim + _SPARE_MODES, rounds=rounds, random=random)
+        modes = self._smoothed(links, _unit(modes), _MODE_SMOOTHING)
+        modes -= modes.mean(axis=0)
+        widest_axes = np.linalg.eigh(modes.T @ modes)[1][:, -dim:]
+        is_linked = self.graph.degree[:, None] > 0
+        directions = _NOISE * random.standard_normal((self.count, dim), dtype=np.float32)
+        directions[:, : widest_axes.shape[1]] += (modes @ widest_axes) * is_linked
+        return _unit(directions)
+
+    def _smoothed(self, links: sp.csr_array, vectors: np.ndarray, smoothing: float) -> np.ndarray:
+        reach = min(typical_path_length(self.graph), _LONGEST_REACH)
+        strength = np.maximum(links.sum(axis=1), 1e-30)[:, None]
+        for _ in range(round(smoothing * reach)):
+            vectors = _unit(links @ vectors / strength + _OWN_SAY * vectors)
+        return vectors
 
 
 def typical_path_length(graph: Graph) -> float:
     """Steps until a neighbourhood that grows by the mean degree covers the graph."""
     degree = graph.degree[graph.degree > 0]
     return float(np.log(len(degree)) / np.log(max(degree.mean(), 2)))
-
-
-def community_directions(graph: Graph, dim: int, seed: int | None = None) -> np.ndarray:
-    """A unit vector for each node, `(nodes, dim)`, with communities pointing the same way.
-
-    A circle has room for nested wedges only; with more dimensions the graph's slow modes do
-    better. Averaging over neighbours then tightens either, for longer where paths are long.
-    """
-    random, links = np.random.default_rng(seed), graph.links()
-    reach = min(typical_path_length(graph), 8)
-    if dim == 2:
-        angles = community_angles(links, random)
-        return _smooth(links, np.column_stack([np.cos(angles), np.sin(angles)]), round(2 * reach))
-    modes = slow_modes(links, dim + 8, rounds=6 if dim <= 32 else 3, random=random)
-    modes = _smooth(links, _unit(modes), round(reach * 0.7))
-    modes -= modes.mean(axis=0)
-    axes = np.linalg.eigh(modes.T @ modes)[1][:, -dim:]
-    # The noise parts twins, scatters isolated nodes, and fills dimensions that lack a mode.
-    directions = 1e-3 * random.standard_normal((len(modes), dim), dtype=np.float32)
-    directions[:, : axes.shape[1]] += (modes @ axes) * (graph.degree > 0)[:, None]
-    return _unit(directions)
-
-
-def _smooth(links: sp.csr_array, vectors: np.ndarray, rounds: int) -> np.ndarray:
-    strength = np.maximum(links.sum(axis=1), 1e-30)[:, None]
-    for _ in range(rounds):
-        # A node's own say is a little smaller than its neighbours', so the two never cancel.
-        vectors = _unit(links @ vectors / strength + 0.9 * vectors)
-    return vectors
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

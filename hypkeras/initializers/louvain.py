@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 import scipy.sparse as sp
+
+from hypkeras.basics.threads import kernel
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def nested_communities(links: sp.csr_array, most: int, random: np.random.Generat
     return [*levels, Level(links, np.zeros(links.shape[0], int))]
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel(fastmath=False)
 def _move_nodes(
     first: np.ndarray,
     heads: np.ndarray,

@@ -1,4 +1,4 @@
-"""Keras layers: tables of points, and scores between points."""
+"""Public. Keras layers: tables of points, and scores between points."""
 
 from hypkeras.layers.block_score import BlockScore
 from hypkeras.layers.flat_embedding import FlatEmbedding

@@ -11,18 +11,20 @@ from hypkeras.layers.table import Table
 
 @keras.saving.register_keras_serializable("hypkeras")
 class FlatEmbedding(Table):
-    """Turns ids `(...)` into plain coordinates `(..., dim)`."""
+    """Turns ids `(...)` into plain coordinates `(..., dim)`.
+
+    Args:
+        input_dim: The number of ids.
+        dim: The number of coordinates.
+        initializer: An initializer, or an array `(input_dim, dim)`.
+    """
 
     def __init__(
         self, input_dim: int, dim: int = 2, initializer: Any = "random_normal", **kwargs: Any
     ) -> None:
-        super().__init__(input_dim, **kwargs)
-        self.dim = check_count("dim", dim)
-        self.initializer = keras.initializers.get(initializer)
-        self.table = self.add_weight(
-            name="coordinates", shape=(self.input_dim, self.dim), initializer=self.initializer
-        )
-        self.built = True
+        dim = check_count("dim", dim)
+        super().__init__(input_dim, dim, initializer, weight_name="coordinates", **kwargs)
+        self.dim = dim
 
     def call(self, ids: tf.Tensor) -> tf.Tensor:
         return self.rows(ids)
@@ -31,5 +33,4 @@ class FlatEmbedding(Table):
         return (*input_shape, self.dim)
 
     def get_config(self) -> dict[str, Any]:
-        initializer = keras.initializers.serialize(self.initializer)
-        return {**super().get_config(), "dim": self.dim, "initializer": initializer}
+        return {**super().get_config(), "dim": self.dim}

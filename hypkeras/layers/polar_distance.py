@@ -6,22 +6,25 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras.basics.checks import check_choice
-from hypkeras.geometry import GEOMETRIES, Geometry, distance
+from hypkeras import geometry as geometries
+from hypkeras.layers.precise_layer import PreciseLayer
 
 
 @keras.saving.register_keras_serializable("hypkeras")
-class PolarDistance(keras.layers.Layer):
-    """The distance between two tensors of points `[a, b]` that broadcast."""
+class PolarDistance(PreciseLayer):
+    """The distances `(...)` between two tensors of polar points `[a, b]`, `(..., 1 + dim)` each.
 
-    def __init__(self, geometry: Geometry = "hyperbolic", **kwargs: Any) -> None:
+    Args:
+        geometry: `"hyperbolic"` or `"euclidean"`.
+    """
+
+    def __init__(self, geometry: str = "hyperbolic", **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        check_choice("geometry", geometry, GEOMETRIES)
-        self.geometry = geometry
+        self.geometry = geometries.get(geometry).name
 
     def call(self, inputs: Sequence[tf.Tensor]) -> tf.Tensor:
-        a, b = inputs
-        return distance(a, b, self.geometry)
+        a, b = self.widened(*inputs)
+        return geometries.distance(a, b, self.geometry)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "geometry": self.geometry}

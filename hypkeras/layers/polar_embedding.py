@@ -1,64 +1,95 @@
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
 import tensorflow as tf
 
-from hypkeras.basics.checks import check_choice, check_count
-from hypkeras.geometry import GEOMETRIES, Geometry, from_tangent
+from hypkeras import geometry as geometries
+from hypkeras.basics.checks import check_count
+from hypkeras.geometry import from_tangent, split
+from hypkeras.geometry.vectors import join
 from hypkeras.layers.table import Table
+
+# A direction's gradient grows as 1 / radius. From this radius out it is left exact.
+_CALM_RADIUS = 0.1
+# Further in it may reach this length. A loss that is smooth at the origin, as any function of
+# distances is, stays below it, and so keeps its exact gradient.
+_STEEPEST_TURN = 10.0
 
 
 @keras.saving.register_keras_serializable("hypkeras")
 class PolarEmbedding(Table):
-    """Turns ids `(...)` into points `(..., 1 + dim)`: the radius, then the unit direction.
+    """Turns ids `(...)` into polar points `(..., 1 + dim)`: the radius, then the unit direction.
 
     The weight holds `radius * direction`. Any value of it is a valid point, so every optimizer
-    can train it; those in `hypkeras.optimizers` also respect the curvature.
+    can train it; those in `hypkeras.optimizers` also respect the curvature. Gradients stay
+    moderate at the origin, where the least move turns a direction right round.
 
     Args:
         input_dim: The number of ids.
         dim: The dimension of the space, at least 2.
         geometry: `"hyperbolic"`, or `"euclidean"` for a flat baseline.
-        initializer: Gives `radius * direction`. By default, small random vectors.
+        initializer: Gives `radius * direction`: an initializer, such as those of
+            `hypkeras.initializers`, or an array `(input_dim, dim)`.
+
+    Example:
+
+    ```python
+    table = hk.layers.PolarEmbedding(input_dim=100, dim=8)
+    pairs = keras.Input((2,), dtype="int32")
+    points = table(pairs)
+    distances = hk.layers.PolarDistance()([points[:, 0], points[:, 1]])
+    model = keras.Model(pairs, distances)
+    model.compile(hk.optimizers.RiemannianAdagrad(0.1), loss="mse")
+    ```
     """
 
     def __init__(
         self,
         input_dim: int,
         dim: int = 2,
-        geometry: Geometry = "hyperbolic",
+        geometry: str = "hyperbolic",
         initializer: Any = "random_normal",
         **kwargs: Any,
     ) -> None:
-        super().__init__(input_dim, **kwargs)
-        check_choice("geometry", geometry, GEOMETRIES)
-        self.dim = check_count("dim", dim, least=2)
+        space = geometries.get(geometry)
+        dim = check_count("dim", dim, least=2)
+        super().__init__(input_dim, dim, initializer, weight_name="tangent", **kwargs)
+        self.dim = dim
         self.geometry = geometry
-        self.initializer = keras.initializers.get(initializer)
-        self.table = self.add_weight(
-            name="tangent", shape=(self.input_dim, self.dim), initializer=self.initializer
-        )
         # Optimizers read this to tell a table of points from an ordinary weight.
-        self.table.geometry = geometry
-        self.built = True
+        self.table.space = space
 
     @property
     def points(self) -> tf.Tensor:
-        """Every row as a point, `(input_dim, 1 + dim)`."""
+        """Every row as a polar point, `(input_dim, 1 + dim)`."""
         return from_tangent(self.table.value)
 
-    def call(self, ids: tf.Tensor) -> tf.Tensor:
+    def lookup(self, ids: tf.Tensor) -> tf.Tensor:
+        """The points of `ids` with no limit on their gradient: cheaper, for smooth scores."""
         return from_tangent(self.rows(ids))
+
+    def call(self, ids: tf.Tensor) -> tf.Tensor:
+        return _with_moderate_gradient(self.lookup(ids))
 
     def compute_output_shape(self, input_shape: tuple) -> tuple:
         return (*input_shape, 1 + self.dim)
 
     def get_config(self) -> dict[str, Any]:
-        return {
-            **super().get_config(),
-            "dim": self.dim,
-            "geometry": self.geometry,
-            "initializer": keras.initializers.serialize(self.initializer),
-        }
+        return {**super().get_config(), "dim": self.dim, "geometry": self.geometry}
+
+
+# TensorFlow never frees a graph that has a custom gradient in it, so this one has its own.
+@tf.function(reduce_retracing=True, autograph=False)
+@tf.custom_gradient
+def _with_moderate_gradient(points: tf.Tensor) -> tuple[tf.Tensor, Callable]:
+    def gradient(upstream: tf.Tensor) -> tf.Tensor:
+        radius, _ = split(points)
+        outward, turn = split(upstream)
+        turn_length = tf.norm(turn, axis=-1, keepdims=True)
+        allowed = radius * tf.maximum(turn_length / _CALM_RADIUS, _STEEPEST_TURN)
+        return join(outward, turn * allowed / tf.maximum(turn_length, allowed))
+
+    return tf.identity(points), gradient

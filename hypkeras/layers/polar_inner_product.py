@@ -6,11 +6,13 @@ import keras
 import tensorflow as tf
 
 from hypkeras.geometry import inner_product
+from hypkeras.layers.precise_layer import PreciseLayer
 
 
 @keras.saving.register_keras_serializable("hypkeras")
-class PolarInnerProduct(keras.layers.Layer):
-    """The paper's score, `r_a r_b cos θ`, of two tensors of points `[a, b]` that broadcast."""
+class PolarInnerProduct(PreciseLayer):
+    """The paper's score `r_a r_b cos θ` `(...)` of polar points `[a, b]` `(..., 1 + dim)`."""
 
     def call(self, inputs: Sequence[tf.Tensor]) -> tf.Tensor:
-        return inner_product(*inputs)
+        a, b = self.widened(*inputs)
+        return inner_product(a, b)

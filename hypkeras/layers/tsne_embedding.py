@@ -5,17 +5,27 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras.geometry import Geometry
 from hypkeras.layers.flat_embedding import FlatEmbedding
 from hypkeras.layers.pair_kernel import PairKernel
 from hypkeras.layers.polar_embedding import PolarEmbedding
+from hypkeras.layers.precise_layer import PreciseLayer
+
+# In kernel widths. A map that starts as a speck lets any point pass any other.
+START_SPREAD = 0.01
 
 
 @keras.saving.register_keras_serializable("hypkeras")
-class TSNEEmbedding(keras.layers.Layer):
-    """Holds a map, and turns `(count,)` ids into their log-similarities `(count, count)`.
+class TSNEEmbedding(PreciseLayer):
+    """Holds a map, and turns ids `(count,)` into their log-similarities `(count, count)`.
 
-    `PairKernel` describes `tail` and `width`. A hyperbolic map is a `PolarEmbedding`.
+    Args:
+        input_dim: The number of points.
+        dim: The dimension of the map.
+        tail: The kernel's degrees of freedom, as in `PairKernel`.
+        geometry: `"euclidean"`, or `"hyperbolic"`, whose positions are `radius * direction`.
+        width: The kernel's width.
+        seed: For the random start.
+        initializer: Another start: an initializer, or an array `(input_dim, dim)`.
     """
 
     def __init__(
@@ -23,18 +33,21 @@ class TSNEEmbedding(keras.layers.Layer):
         input_dim: int,
         dim: int = 2,
         tail: float = 1.0,
-        geometry: Geometry = "euclidean",
+        geometry: str = "euclidean",
         width: float = 1.0,
         seed: int | None = None,
+        initializer: Any = None,
         **kwargs: Any,
     ) -> None:
-        kwargs.setdefault("autocast", False)
         super().__init__(**kwargs)
         self.seed = seed
-        self.kernel = PairKernel(tail, geometry, width, dtype=self.dtype_policy)
-        start = keras.initializers.RandomNormal(stddev=0.01 * width, seed=seed)
-        holder = PolarEmbedding if self.kernel.curved else FlatEmbedding
-        self.map = holder(input_dim, dim, initializer=start, dtype=self.dtype_policy)
+        self.kernel = PairKernel(tail, geometry, width, dtype=self.dtype)
+        if initializer is None:
+            initializer = keras.initializers.RandomNormal(stddev=START_SPREAD * width, seed=seed)
+        table_class = PolarEmbedding if self.kernel.space.curved else FlatEmbedding
+        self.map = table_class(
+            input_dim, dim, initializer=initializer, dtype=self.dtype, trainable=self.trainable
+        )
         self.built = True
 
     @property
@@ -46,6 +59,11 @@ class TSNEEmbedding(keras.layers.Layer):
         return self.kernel(self.map.rows(tf.reshape(ids, [-1])))
 
     def get_config(self) -> dict[str, Any]:
-        kernel = {name: getattr(self.kernel, name) for name in ("tail", "geometry", "width")}
-        own = {"input_dim": self.map.input_dim, "dim": self.map.dim, "seed": self.seed}
-        return {**super().get_config(), **own, **kernel}
+        return {
+            **super().get_config(),
+            **self.kernel.settings,
+            "trainable": bool(self.trainable_weights),
+            "input_dim": self.map.input_dim,
+            "dim": self.map.dim,
+            "seed": self.seed,
+        }

@@ -1,4 +1,4 @@
-"""Keras losses."""
+"""Public. Keras losses."""
 
 from hypkeras.losses.distance_correlation import DistanceCorrelation
 from hypkeras.losses.kl_divergence import KLDivergence

@@ -11,10 +11,12 @@ _LEAST_VARIANCE = 25.0
 class DistanceCorrelation(keras.losses.Loss):
     """One less the correlation between a batch's distances in the data and those in the map.
 
-    `y_pred` is in widths of the map's kernel. `y_true` may be on any scale, or be ranks.
+    `y_true` and `y_pred` have any one shape. `y_pred` is in widths of the map's kernel, and
+    `y_true` may be on any scale, or be ranks.
     """
 
     def call(self, y_true: tf.Tensor, y_pred: tf.Tensor) -> tf.Tensor:
-        given, shown = y_true - tf.reduce_mean(y_true), y_pred - tf.reduce_mean(y_pred)
+        given = y_true - tf.reduce_mean(y_true)
+        shown = y_pred - tf.reduce_mean(y_pred)
         variances = tf.reduce_mean(given**2) * (tf.reduce_mean(shown**2) + _LEAST_VARIANCE)
         return 1 - tf.reduce_mean(given * shown) * tf.math.rsqrt(variances + 1e-20)

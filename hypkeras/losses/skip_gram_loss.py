@@ -8,7 +8,8 @@ import tensorflow as tf
 class SkipGramLoss(keras.losses.Loss):
     """The paper's loss for one pair: `-log σ(u_true) - Σ log σ(-u_negative)`.
 
-    `y_true` is 1 for the true context and 0 for a negative; `y_pred` holds the scores `u`.
+    `y_pred` holds the scores `u`, `(pairs, 1 + negatives)`. `y_true` has the same shape, and is 1
+    for the true context and 0 for a negative.
     """
 
     def call(self, y_true: tf.Tensor, y_pred: tf.Tensor) -> tf.Tensor:

@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-from typing import Any
-
 import tensorflow as tf
 
 
-@tf.custom_gradient
-def softplus(x: tf.Tensor) -> tuple[tf.Tensor, Any]:
+def softplus(x: tf.Tensor) -> tf.Tensor:
     """`tf.nn.softplus` without `log1p`, which XLA does not vectorise on a CPU."""
-    value = tf.maximum(x, 0) + tf.math.log(1 + tf.exp(-tf.abs(x)))
-    return value, lambda upstream: upstream / (1 + tf.exp(-x))
+    fixed = tf.stop_gradient(x)
+    value = tf.maximum(fixed, 0) + tf.math.log(1 + tf.exp(-tf.abs(fixed)))
+    slope = 1 / (1 + tf.exp(-fixed))
+    # The second term is zero. It gives the gradient in one pass, where the chain rule takes five.
+    return value + slope * (x - fixed)

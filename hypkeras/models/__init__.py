@@ -1,4 +1,4 @@
-"""Keras models."""
+"""Public. Keras models."""
 
 from hypkeras.models.edge_model import EdgeModel
 from hypkeras.models.encoders import default_encoder

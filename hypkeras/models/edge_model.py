@@ -6,7 +6,6 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras.geometry import Geometry
 from hypkeras.layers import BlockScore
 from hypkeras.losses import RankingLoss
 from hypkeras.models.graph_model import GraphModel
@@ -16,26 +15,44 @@ from hypkeras.models.graph_model import GraphModel
 class EdgeModel(GraphModel):
     """Ranks each node's neighbours by distance, on the batches of `data.edge_blocks`.
 
-    It works in float64, because deep trees need angles too fine for float32.
+    It maps ids `(blocks, anchors)` and `(blocks, candidates)` to logits
+    `(blocks, anchors, candidates)`.
+
+    Args:
+        nodes, dim, geometry, seed: As in `GraphModel`, which also takes an `initializer`.
+        sharpness: How fast a pair's logit falls with distance; see `layers.BlockScore`.
+        dtype: Deep trees need angles too fine for float32.
+
+    Example:
+
+    ```python
+    graph = hk.as_graph(nx.balanced_tree(3, 4))
+    start = hk.initializers.SpanningTree(graph, seed=0)
+    model = hk.models.EdgeModel(graph.nodes, dim=2, initializer=start)
+    model.compile()
+    model.fit(hk.data.edge_blocks(graph, seed=0), verbose=0)
+    ```
     """
 
     def __init__(
         self,
         nodes: Iterable[Hashable],
         dim: int = 2,
-        geometry: Geometry = "hyperbolic",
+        geometry: str = "hyperbolic",
         seed: int | None = None,
         sharpness: float = 1.0,
         dtype: str = "float64",
         **kwargs: Any,
     ) -> None:
         super().__init__(nodes, dim, geometry, seed, dtype=dtype, **kwargs)
-        self.score = BlockScore(sharpness, geometry, dtype=self.dtype, name="score")
+        self.score = BlockScore(sharpness, geometry, **self.layer_options("score"))
 
     def call(self, inputs: Sequence[tf.Tensor]) -> tf.Tensor:
-        anchors, candidates = inputs
-        points = self.embedding(tf.concat([anchors, candidates], axis=-1))
-        return self.score(tf.split(points, [anchors.shape[-1], candidates.shape[-1]], axis=-2))
+        # One lookup gives the optimizer one list of rows.
+        points = self.embedding.lookup(tf.concat(inputs, axis=-1))
+        sizes = [keras.ops.shape(ids)[-1] for ids in inputs]
+        anchors, candidates = tf.split(points, sizes, axis=-2)
+        return self.score.logits(anchors, candidates)
 
     def compile_defaults(self) -> dict[str, Any]:
         return {**super().compile_defaults(), "loss": RankingLoss()}

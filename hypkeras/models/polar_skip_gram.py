@@ -4,11 +4,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import keras
-import numpy as np
 import tensorflow as tf
 
-from hypkeras.geometry import Geometry
-from hypkeras.layers import NodeBias, PolarEmbedding, PolarInnerProduct
+from hypkeras.initializers import Patch
+from hypkeras.layers import NodeBias, PolarEmbedding
 from hypkeras.losses import SkipGramLoss
 from hypkeras.models.graph_model import GraphModel
 from hypkeras.optimizers import PolarSGD
@@ -18,49 +17,58 @@ from hypkeras.optimizers import PolarSGD
 class PolarSkipGram(GraphModel):
     """The model of Chamberlain et al. (2017), for `data.walk_pairs`.
 
-    It maps `(inputs, candidates)` to the score of each candidate as the input's context.
+    It maps ids `(pairs,)` and `(pairs, candidates)` to the score of each candidate as the input's
+    context, `(pairs, candidates)`.
 
     Args:
+        nodes, dim, geometry, seed: As in `GraphModel`.
         bias: Learn a bias for each context node, as the authors' code does. Without it the
             model is their equations as printed.
+        initializer: For both the input and the context points; `initializers.Patch` by default.
+
+    Example:
+
+    ```python
+    graph = hk.as_graph(nx.karate_club_graph())
+    model = hk.models.PolarSkipGram(graph.nodes, dim=2, seed=0)
+    model.compile(hk.optimizers.PolarSGD(learning_rate=1.0))
+    model.fit(hk.data.walk_pairs(graph, seed=0), verbose=0)
+    ```
     """
 
     def __init__(
         self,
         nodes: Iterable[Hashable],
         dim: int = 2,
-        geometry: Geometry = "hyperbolic",
+        geometry: str = "hyperbolic",
         seed: int | None = None,
         bias: bool = True,
+        *,
+        initializer: Any = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(nodes, dim, geometry, seed, **kwargs)
+        inputs = Patch(seed) if initializer is None else initializer
+        contexts = Patch(seed, draw=1) if initializer is None else initializer
+        super().__init__(nodes, dim, geometry, seed, initializer=inputs, **kwargs)
         count = len(self.nodes)
         self.context = PolarEmbedding(
-            count, dim, geometry, "zeros", dtype=self.dtype, name="context"
+            count, dim, geometry, contexts, **self.layer_options("context")
         )
-        self.bias = NodeBias(count, dtype=self.dtype, name="bias") if bias else None
-        self.score = PolarInnerProduct(dtype=self.dtype, name="score")
-        random = np.random.default_rng(seed)
-        for layer in (self.embedding, self.context):
-            layer.table.assign(_patch(count, dim, random))
+        self.bias = NodeBias(count, **self.layer_options("bias")) if bias else None
 
     def call(self, inputs: Sequence[tf.Tensor]) -> tf.Tensor:
         nodes, candidates = inputs
-        scores = self.score([self.embedding(nodes)[:, None], self.context(candidates)])
+        # `r_a r_b cos θ` is the dot product of the rows as the tables store them.
+        products = self.embedding.rows(nodes)[:, None] * self.context.rows(candidates)
+        scores = tf.reduce_sum(products, axis=-1)
         return scores if self.bias is None else scores + self.bias(candidates)
 
     def compile_defaults(self) -> dict[str, Any]:
-        loss = SkipGramLoss(dtype=self.dtype)
-        return {**super().compile_defaults(), "optimizer": PolarSGD(), "loss": loss}
+        return {
+            **super().compile_defaults(),
+            "optimizer": PolarSGD(),
+            "loss": SkipGramLoss(dtype=self.dtype),
+        }
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "bias": self.bias is not None}
-
-
-def _patch(count: int, dim: int, random: np.random.Generator) -> np.ndarray:
-    """The authors' start, `r ~ U[1, 1.5)` and `θ ~ U[0, 0.2)`: small beside its radius."""
-    radius, angle = random.uniform(1, 1.5, (count, 1)), random.uniform(0, 0.2, (count, 1))
-    aside = abs(random.standard_normal((count, dim - 1)))
-    aside /= np.linalg.norm(aside, axis=1, keepdims=True)
-    return radius * np.hstack([np.cos(angle), np.sin(angle) * aside])

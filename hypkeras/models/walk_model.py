@@ -6,7 +6,6 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras.geometry import Geometry
 from hypkeras.layers import NodeBias, WalkScore
 from hypkeras.losses import WindowLoss
 from hypkeras.models.graph_model import GraphModel
@@ -16,25 +15,41 @@ from hypkeras.models.graph_model import GraphModel
 class WalkModel(GraphModel):
     """Skip-gram on the whole walks of `data.walks`, scored by distance.
 
+    It maps ids `(walks, length)` to `layers.WalkScore`'s logits `(walks, length, 2 * length)`.
+
     Args:
-        sharpness: How fast a pair's logit falls with distance; see `layers.WalkScore`.
+        nodes, dim, geometry, seed: As in `GraphModel`, which also takes an `initializer`.
+        sharpness: How fast a pair's logit falls with distance.
+        bias_initializer: For the nodes' biases. With a structural start, use
+            `initializers.BalancedBias`, or the first steps will spoil that start.
+
+    Example:
+
+    ```python
+    graph = hk.as_graph(nx.les_miserables_graph())
+    model = hk.models.WalkModel(graph.nodes, dim=8, seed=0)
+    model.compile()
+    model.fit(hk.data.walks(graph, walks_per_node=10, seed=0), verbose=0)
+    ```
     """
 
     def __init__(
         self,
         nodes: Iterable[Hashable],
         dim: int = 2,
-        geometry: Geometry = "hyperbolic",
+        geometry: str = "hyperbolic",
         seed: int | None = None,
         sharpness: float = 3.0,
+        *,
+        bias_initializer: Any = "zeros",
         **kwargs: Any,
     ) -> None:
         super().__init__(nodes, dim, geometry, seed, **kwargs)
-        self.bias = NodeBias(len(self.nodes), dtype=self.dtype, name="bias")
-        self.score = WalkScore(sharpness, geometry, dtype=self.dtype, name="score")
+        self.bias = NodeBias(len(self.nodes), bias_initializer, **self.layer_options("bias"))
+        self.score = WalkScore(sharpness, geometry, **self.layer_options("score"))
 
     def call(self, walks: tf.Tensor) -> tf.Tensor:
-        return self.score([self.embedding(walks), self.bias(walks)])
+        return self.score.logits(self.embedding.lookup(walks), self.bias(walks))
 
     def compile_defaults(self) -> dict[str, Any]:
         return {**super().compile_defaults(), "loss": WindowLoss(dtype=self.dtype)}

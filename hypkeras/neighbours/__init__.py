@@ -1,0 +1,1 @@
+"""Internal. Metrics, and the searches for nearest rows and nearest points."""

@@ -1,59 +1,54 @@
-"""The metrics that have a fast neighbour search, each as distances between two blocks of rows."""
+"""The nearest of one block of rows to each row of another: the inner step of the dense search.
+
+Each function returns positions among `others` and their distances, `(rows, k)` in no order.
+"""
 
 from __future__ import annotations
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from hypkeras import geometry
 from hypkeras.basics.threads import kernel
+from hypkeras.geometry import from_tangent
+from hypkeras.geometry.hyperbolic import HYPERBOLIC
+from hypkeras.neighbours.point_search import PointSearch
 from hypkeras.neighbours.selection import smallest
 
+Nearest = tuple[np.ndarray, np.ndarray]
+BlockSearch = Callable[[np.ndarray, np.ndarray, int], Nearest]
 
-class Euclidean:
-    def nearest(
-        self, rows: np.ndarray, others: np.ndarray, k: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """For each of `rows`, the positions of the `k` nearest `others` and their distances."""
-        # Measured from their own middle, the rows lose little to cancellation in float32.
-        centre = np.median(rows[:: len(rows) // 8 + 1], axis=0)
-        for dtype in (np.float32, np.float64):
-            left, right = (_shifted(part, centre, dtype) for part in (rows, others))
-            lengths = left[:, -1].copy()
-            left *= -2
-            left[:, -1] = 1
-            found, values = smallest(left @ right.T, k)
-            squared = np.maximum(values + lengths[:, None], 0)
-            if (squared.max(axis=1) >= 1e4 * np.finfo(dtype).eps * lengths).all():
-                return found, np.sqrt(squared)
-        found, squared = smallest(cdist(rows, others, "sqeuclidean"), k)
-        return found, np.sqrt(squared)
+# A squared distance from a product counts if it has about four digits left after cancellation.
+_ROUNDING_MARGIN = 1e4
 
 
-class Manhattan:
-    def nearest(
-        self, rows: np.ndarray, others: np.ndarray, k: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        return smallest(_city_blocks(rows, np.ascontiguousarray(others.T)), k)
+def nearest_euclidean(rows: np.ndarray, others: np.ndarray, k: int) -> Nearest:
+    # Measured from their own middle, the rows lose little to cancellation in float32.
+    centre = np.median(rows[:: len(rows) // 8 + 1], axis=0)
+    for dtype in (np.float32, np.float64):
+        left = _shifted(rows, centre, dtype)
+        right = _shifted(others, centre, dtype)
+        lengths = left[:, -1].copy()
+        left *= -2
+        left[:, -1] = 1
+        found, values = smallest(left @ right.T, k)
+        squared = np.maximum(values + lengths[:, None], 0)
+        if (squared.max(axis=1) >= _ROUNDING_MARGIN * np.finfo(dtype).eps * lengths).all():
+            return found, np.sqrt(squared)
+    found, squared = smallest(cdist(rows, others, "sqeuclidean"), k)
+    return found, np.sqrt(squared)
 
 
-class Hyperbolic:
+def nearest_manhattan(rows: np.ndarray, others: np.ndarray, k: int) -> Nearest:
+    return smallest(_city_blocks(rows, np.ascontiguousarray(others.T)), k)
+
+
+def nearest_hyperbolic(rows: np.ndarray, others: np.ndarray, k: int) -> Nearest:
     """Rows are `radius * direction`, in float64."""
-
-    def nearest(
-        self, rows: np.ndarray, others: np.ndarray, k: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        points, candidates = geometry.from_tangent(rows), geometry.from_tangent(others)
-        left = geometry.product_factors(points)[0].numpy()
-        found, products = smallest(left @ geometry.product_factors(candidates)[1].numpy().T, k)
-        # Far out, the product cannot tell close points apart: those rows are measured directly.
-        for row in np.flatnonzero(products.max(axis=1) < 1e-11 * left[:, 0] ** 2):
-            exact = geometry.separation(points[row], candidates).numpy()
-            found[row], products[row] = (part[0] for part in smallest(1 + exact[None], k))
-        return found, geometry.separation_to_distance(products - 1).numpy()
-
-
-Metric = Euclidean | Manhattan | Hyperbolic
+    search = PointSearch(from_tangent(others), HYPERBOLIC)
+    found, distances = search.nearest_to(from_tangent(rows), k)
+    return found.numpy(), distances.numpy()
 
 
 def _shifted(rows: np.ndarray, centre: np.ndarray, dtype: type) -> np.ndarray:

@@ -9,78 +9,109 @@ import scipy.sparse as sp
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from hypkeras.basics.threads import pieces, run_all
-from hypkeras.neighbours.blocks import Euclidean, Metric
+from hypkeras.neighbours.blocks import BlockSearch, Nearest, nearest_euclidean
 
-_MOST_EXACT = 12_000
-_CELL_SIZE = 160
+_MOST_EXACT = 12_000  # up to here, all pairs cost no more than making cells does
+_EXACT_ROWS_PER_NEIGHBOUR = 40  # with fewer, a row's candidates would be most of the data anyway
+_CELL_SIZE = 160  # enough rows for a matrix product to run at full speed
+_DISTANCES_AT_ONCE = 1 << 20  # these stay in the processor's cache
+
+# Rough k-means will do, as cells only say where to look.
+_K_MEANS_ROUNDS = 4
+_K_MEANS_ROWS_PER_CELL = 40
 _VOTES = 12  # how many nearby cells each point votes for
+
+# A sample is searched exactly, to learn how many candidates it takes to reach this recall.
 _RECALL = 0.985
-_MOST_CANDIDATES = 40_000
-_DISTANCES_AT_ONCE = 1 << 20
+_SAMPLE_ROWS = 192
+_FEWEST_CANDIDATES_PER_NEIGHBOUR = 8
+_MOST_CANDIDATES = 40_000  # keeps the time linear on data with no structure
 
 
 def search(
-    data: np.ndarray, k: int, metric: Metric, random: np.random.Generator, threads: int | None
+    data: np.ndarray, k: int, nearest: BlockSearch, random: np.random.Generator, threads: int | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`(order, rows, distances)`: the `k` neighbours of each row of `data[order]`, among those.
 
     The order keeps cells together, which speeds up every later pass over the neighbours. Small
-    data is searched exactly. Otherwise a sample is, to learn how far the search has to look.
+    data is searched exactly.
     """
     count = len(data)
-    rows, distances = np.empty((count, k), np.int32), np.empty((count, k), np.float32)
+    everyone = np.arange(count)
+    rows = np.empty((count, k), np.int32)
+    distances = np.empty((count, k), np.float32)
 
-    def fill(members: slice, candidates: np.ndarray) -> None:
+    def fill(members: np.ndarray, candidates: np.ndarray) -> None:
         others = data if len(candidates) == count else data.take(candidates, axis=0)
         size = max(_DISTANCES_AT_ONCE // len(candidates), 2 * _CELL_SIZE)
-        for piece in pieces(members.stop - members.start, size):
-            own = np.arange(members.start, members.stop)[piece]
-            found, lengths = metric.nearest(data[own], others, k + 1)
+        for piece in pieces(len(members), size):
+            own = members[piece]
+            found, lengths = nearest(data[own], others, k + 1)
             rows[own], distances[own] = _without_self(own, candidates[found], lengths)
 
-    if count <= max(_MOST_EXACT, 40 * k):
-        everyone = np.arange(count)
-        run_all([partial(fill, some, everyone) for some in pieces(count, 320)], threads)
+    if count <= max(_MOST_EXACT, _EXACT_ROWS_PER_NEIGHBOUR * k):
+        blocks = pieces(count, 2 * _CELL_SIZE)
+        run_all([partial(fill, everyone[some], everyone) for some in blocks], threads)
         return everyone, rows, distances
-    votes = _nearest_centres(data, random, threads)
-    order = np.argsort(votes[:, 0], kind="stable")
-    data, votes = data[order], votes[order]
-    sizes = np.bincount(votes[:, 0], minlength=votes.max() + 1)
-    first, closeness = np.cumsum([0, *sizes]), _closeness(votes, len(sizes))
 
-    def ranked(cell: int) -> np.ndarray:
-        near = slice(closeness.indptr[cell], closeness.indptr[cell + 1])
-        others = closeness.indices[near]
-        return others[np.argsort(-np.where(others == cell, np.inf, closeness.data[near]))]
-
-    sample = random.choice(count, 192, replace=False)
-    tasks = [partial(metric.nearest, data[sample[some]], data, k + 1) for some in pieces(192, 48)]
-    needs = []
-    for row, found in zip(sample, np.vstack([t[0] for t in run_all(tasks, threads)]), strict=True):
-        cells, reached = ranked(votes[row, 0]), np.full(len(sizes), count)
-        reached[cells] = np.cumsum(sizes[cells]) - sizes[cells]
-        needs.append(reached[votes[found, 0]])
-    budget = np.clip(np.quantile(needs, _RECALL), 8 * k, max(_MOST_CANDIDATES, 8 * k))
+    cells = _Cells(_nearest_centres(data, random, threads))
+    data = data[cells.order]
+    sample = random.choice(count, _SAMPLE_ROWS, replace=False)
+    quarters = pieces(_SAMPLE_ROWS, _SAMPLE_ROWS // 4)
+    exact = run_all(
+        [partial(nearest, data[sample[some]], data, k + 1) for some in quarters], threads
+    )
+    needed = cells.candidates_needed(sample, np.vstack([found for found, _ in exact]))
+    fewest = _FEWEST_CANDIDATES_PER_NEIGHBOUR * k
+    budget = np.clip(np.quantile(needed, _RECALL), fewest, max(_MOST_CANDIDATES, fewest))
 
     def fill_cell(cell: int) -> None:
-        cells = ranked(cell)
-        cells = cells[np.cumsum(sizes[cells]) - sizes[cells] <= budget]
+        candidates = cells.candidates(cell, budget)
+        members = everyone[cells.first[cell] : cells.first[cell + 1]]
+        fill(members, candidates if len(candidates) > k else everyone)
+
+    run_all([partial(fill_cell, cell) for cell in np.flatnonzero(cells.sizes).tolist()], threads)
+    return cells.order, rows, distances
+
+
+class _Cells:
+    """Rows grouped by their nearest centre. Its methods number the rows as `order` lists them."""
+
+    def __init__(self, votes: np.ndarray) -> None:
+        self.order = np.argsort(votes[:, 0], kind="stable")
+        votes = votes[self.order]
+        self.home = votes[:, 0]
+        self.sizes = np.bincount(self.home, minlength=votes.max() + 1)
+        self.first = np.cumsum([0, *self.sizes])
+        self.closeness = _closeness(votes, len(self.sizes))
+
+    def ranked(self, cell: int) -> tuple[np.ndarray, np.ndarray]:
+        """The cells to search for its members, likeliest first, and the rows before each."""
+        near = slice(self.closeness.indptr[cell], self.closeness.indptr[cell + 1])
+        others = self.closeness.indices[near]
+        others = others[np.argsort(-np.where(others == cell, np.inf, self.closeness.data[near]))]
+        return others, np.cumsum(self.sizes[others]) - self.sizes[others]
+
+    def candidates_needed(self, rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+        """How many candidates come before the cell of each of the rows' true neighbours."""
+        needed = []
+        for row, found in zip(rows, neighbours, strict=True):
+            cells, rows_before = self.ranked(self.home[row])
+            reached_after = np.full(len(self.sizes), len(self.home))
+            reached_after[cells] = rows_before
+            needed.append(reached_after[self.home[found]])
+        return np.array(needed)
+
+    def candidates(self, cell: int, budget: float) -> np.ndarray:
+        cells, rows_before = self.ranked(cell)
+        cells = cells[rows_before <= budget]
         # Only a heap of copies makes a cell far larger than the rest; part of it will do.
-        taken = np.minimum(sizes[cells], int(budget))
-        candidates = np.repeat(first[cells] - np.cumsum(taken) + taken, taken) + np.arange(
-            sum(taken)
-        )
-        fill(
-            slice(*first[cell : cell + 2]), candidates if len(candidates) > k else np.arange(count)
-        )
-
-    run_all([partial(fill_cell, cell) for cell in np.flatnonzero(sizes).tolist()], threads)
-    return order, rows, distances
+        taken = np.minimum(self.sizes[cells], int(budget))
+        offsets = self.first[cells] - (np.cumsum(taken) - taken)
+        return np.repeat(offsets, taken) + np.arange(taken.sum())
 
 
-def _without_self(
-    own: np.ndarray, found: np.ndarray, lengths: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _without_self(own: np.ndarray, found: np.ndarray, lengths: np.ndarray) -> Nearest:
     """Drop each row itself or, where copies have crowded it out, its farthest neighbour."""
     dropped = np.where(found == own[:, None], np.inf, lengths).argmax(axis=1)
     for part in (found, lengths):
@@ -95,31 +126,32 @@ def _nearest_centres(
 
     def assign(rows: np.ndarray, k: int) -> np.ndarray:
         def block(some: slice) -> np.ndarray:
-            found, lengths = Euclidean().nearest(rows[some], centres, max(k, 2))
+            found, lengths = nearest_euclidean(rows[some], centres, max(k, 2))
             return np.take_along_axis(found, lengths.argsort(axis=1)[:, :k], 1).astype(np.int32)
 
-        return np.vstack(
-            run_all([partial(block, some) for some in pieces(len(rows), 512)], threads)
-        )
+        tasks = [partial(block, some) for some in pieces(len(rows), 512)]
+        return np.vstack(run_all(tasks, threads))
 
+    # Beyond the second limit, assigning rows to cells would cost more than the search.
     cells = min(len(data) // _CELL_SIZE, int(4 * np.sqrt(len(data))))
-    sample = data[random.choice(len(data), 40 * cells, replace=False)]
+    sample = data[random.choice(len(data), _K_MEANS_ROWS_PER_CELL * cells, replace=False)]
     centres = sample[:cells]
-    for _ in range(4):
-        at = assign(sample, 1)[:, 0], np.arange(len(sample))
-        members = sp.csr_array((np.ones(len(sample)), at), (cells, len(sample)))
+    for _ in range(_K_MEANS_ROUNDS):
+        places = assign(sample, k=1)[:, 0], np.arange(len(sample))
+        members = sp.csr_array((np.ones(len(sample)), places), shape=(cells, len(sample)))
         sizes = members.sum(axis=1)[:, None]
-        centres = np.where(sizes > 0, members @ sample / np.maximum(sizes, 1), centres)
-        centres = centres.astype(data.dtype)
+        means = members @ sample / np.maximum(sizes, 1)
+        centres = np.where(sizes > 0, means, centres).astype(data.dtype)
     centres = centres[leaves_list(linkage(centres, "average"))]
-    return assign(data, _VOTES)
+    return assign(data, k=_VOTES)
 
 
 def _closeness(votes: np.ndarray, cells: int) -> sp.csr_array:
     """How likely each cell is to hold neighbours of another, from the votes of their members."""
     weights = np.tile(1 / np.arange(1, _VOTES + 1, dtype=np.float32), len(votes))
-    at = np.repeat(votes[:, 0], _VOTES), votes.ravel()
-    direct = sp.csr_array((weights, at), (cells, cells))
-    direct = sp.diags_array(1 / np.maximum(direct.sum(axis=1), 1)) @ (direct + 0.5 * direct.T)
+    places = np.repeat(votes[:, 0], _VOTES), votes.ravel()
+    cast = sp.csr_array((weights, places), shape=(cells, cells))
+    # Votes received count half, and paths of two and three votes reach the cells beyond.
+    direct = sp.diags_array(1 / np.maximum(cast.sum(axis=1), 1)) @ (cast + 0.5 * cast.T)
     twice = direct @ direct
     return sp.csr_array(direct + twice + 0.1 * twice @ direct)

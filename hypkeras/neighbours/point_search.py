@@ -1,91 +1,184 @@
-"""Exact nearest points, in tensor operations that serve Python and the SavedModel alike."""
+"""Exact search among polar points, in tensor operations that serve Python and SavedModels alike."""
 
 from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import tensorflow as tf
 
-from hypkeras.geometry import Geometry, product_factors, separation, separation_to_distance
+from hypkeras.basics.threads import pieces
+from hypkeras.geometry import Space
 
-_PRODUCTS_AT_ONCE = 1 << 22
+_PRODUCTS_AT_ONCE = 1 << 22  # 32 MB, which stays close to the processor's cache
+_FEWEST_QUERIES_AT_ONCE = 16  # fewer would leave the product waiting for memory
+_LARGEST_GROUP = 32
 _ANSWER = tf.int32, tf.float64
 
 
 class PointSearch(tf.Module):
-    """Finds the nearest of `(count, 1 + dim)` points.
+    """Finds what is near among `(count, 1 + dim)` points.
 
-    One matrix product gives a lower bound for every pair. The best candidates are then measured
-    without cancellation, and a query whose bound cannot prove its answer is scanned in full.
+    One matrix product gives a lower bound for every pair. Only the pairs that their bound cannot
+    rule out are then measured without cancellation.
+
+    Args:
+        for_export: Hold the points in variables, since constants must fit in a graph of 2 GB.
     """
 
-    def __init__(self, points: tf.Tensor, geometry: Geometry = "hyperbolic") -> None:
+    def __init__(self, points: tf.Tensor, space: Space, for_export: bool = False) -> None:
         super().__init__()
-        # Variables are exported to the checkpoint; constants would have to fit in a 2 GB graph.
-        self.points = tf.Variable(tf.cast(points, tf.float64), trainable=False)
-        self.geometry = geometry
-        self.count, self.dim = self.points.shape[0], self.points.shape[1] - 1
+        points = tf.cast(tf.convert_to_tensor(points), tf.float64)
+        self.space = space
+        self.count, self.width = points.shape
         # Taking minima over groups is far cheaper than sorting, so only groups are sorted.
-        self.group_size = int(np.clip(np.sqrt(self.count / self.dim) / 8, 1, 32))
-        self.groups = -(-self.count // self.group_size)
-        padded = tf.minimum(tf.range(self.groups * self.group_size), self.count - 1)
-        right = tf.gather(product_factors(self.points, geometry)[1], padded)
-        self.right = tf.Variable(right, trainable=False)
+        # This size balances that sort against measuring the members of the best groups.
+        balanced = np.sqrt(self.count / (self.width - 1)) / 8
+        self.group_size = int(np.clip(balanced, 1, _LARGEST_GROUP))
+        _, right = space.product_factors(points)
+        padding = tf.repeat(right[-1:], -self.count % self.group_size, axis=0)
+        hold = (lambda values: tf.Variable(values, trainable=False)) if for_export else tf.identity
+        self.points = hold(points)
+        self.right = hold(tf.concat([right, padding], axis=0))
 
     def nearest(self, rows: tf.Tensor, k: tf.Tensor | int) -> tuple[tf.Tensor, tf.Tensor]:
-        """The rows and distances of the `k` nearest other points to each of `rows`."""
-        return self.nearest_to(tf.gather(self.points, rows), k, tf.cast(rows, tf.int32))
+        """The rows and distances `(rows, k)` of the nearest other points to each of `rows`."""
+        return self.nearest_to(tf.gather(self.points, rows), k, skip=tf.cast(rows, tf.int32))
 
     def nearest_to(
         self, queries: tf.Tensor, k: tf.Tensor | int, skip: tf.Tensor | None = None
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """The same for any points, each passing over its row in `skip`."""
+        skip = tf.fill(tf.shape(queries)[:1], -1) if skip is None else skip
+        table = tf.identity(self.points), tf.identity(self.right), self.group_size
+        return _traced_nearest(self.space, self.width)(*table, queries, k, skip)
+
+    def separations(self, point: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """From one point to the points in `rows`."""
+        return _traced_separations(self.space, self.width)(self.points, point, rows).numpy()
+
+    def within(
+        self, queries: np.ndarray, limits: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each query in turn, the rows whose separation is within its limit, and those."""
+        for some in pieces(len(queries), _FEWEST_QUERIES_AT_ONCE + _PRODUCTS_AT_ONCE // self.count):
+            bounds = _lower_bounds(self.space, queries[some], self.right).numpy()[:, : self.count]
+            for query, limit, own_bounds in zip(queries[some], limits[some], bounds, strict=True):
+                rows = np.flatnonzero(own_bounds <= 1 + limit)
+                separations = self.separations(query, rows)
+                is_within = separations <= limit
+                yield rows[is_within], separations[is_within]
+
+
+def _lower_bounds(space: Space, queries: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
+    """Of `1 + separation`, from each query to each point that `right` is the factor of."""
+    left, _ = space.product_factors(queries)
+    dim = queries.shape[1] - 1
+    # The leading coordinates give the product's positive terms, which outweigh all the others.
+    # Shrinking them by the worst that rounding can do leaves the product below its true value.
+    shrink = np.ones(left.shape[1])
+    shrink[:-dim] -= 4 * (dim + 8) * np.finfo(float).eps
+    return tf.matmul(left * shrink, right, transpose_b=True)
+
+
+@dataclass
+class _Nearest:
+    """One search for the `k` nearest. Point `i` is in group `i % groups`."""
+
+    space: Space
+    points: tf.Tensor
+    right: tf.Tensor
+    group_size: tf.Tensor
+    k: tf.Tensor
+
+    def __post_init__(self) -> None:
+        self.count = tf.shape(self.points)[0]
+        self.groups = tf.shape(self.right)[0] // self.group_size
+        # The spare groups make room for a skipped row and for ties, which spares most rescans.
+        self.groups_kept = tf.minimum(self.k + 4 + self.k // 8, self.groups)
+
+    def __call__(self, queries: tf.Tensor, skip: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         count = tf.shape(queries)[0]
-        skip = tf.fill([count], -1) if skip is None else skip
-        cost = tf.maximum(self.count, 2 * (k + 8) * self.group_size * self.dim)
-        block = tf.maximum(_PRODUCTS_AT_ONCE // cost, 16)
+        measured = 2 * self.groups_kept * self.group_size * queries.shape[1]
+        size = _PRODUCTS_AT_ONCE // tf.maximum(self.count, measured)
+        size = tf.clip_by_value(count, 1, tf.maximum(size, _FEWEST_QUERIES_AT_ONCE))
 
-        def answer(first: tf.Tensor) -> tuple[tf.Tensor, ...]:
-            parts = self._block(queries[first : first + block], skip[first : first + block], k)
-            return tuple(tf.pad(x, [[0, block - tf.shape(x)[0]], [0, 0]]) for x in parts)
+        def padded_block(first: tf.Tensor) -> tuple[tf.Tensor, ...]:
+            parts = self._block(queries[first : first + size], skip[first : first + size])
+            return tuple(tf.pad(part, [[0, size - tf.shape(part)[0]], [0, 0]]) for part in parts)
 
-        firsts = tf.range(0, tf.maximum(count, 1), block)
-        parts = tf.map_fn(answer, firsts, fn_output_signature=_ANSWER, parallel_iterations=2)
-        found, separations = (tf.reshape(part, [-1, k])[:count] for part in parts)
-        return found, separation_to_distance(separations, self.geometry)
+        firsts = tf.range(0, tf.maximum(count, 1), size)
+        parts = tf.map_fn(padded_block, firsts, fn_output_signature=_ANSWER, parallel_iterations=2)
+        found, separations = (tf.reshape(part, [-1, self.k])[:count] for part in parts)
+        return found, self.space.separation_to_distance(separations)
 
-    def _block(self, queries: tf.Tensor, skip: tf.Tensor, k: tf.Tensor) -> tuple[tf.Tensor, ...]:
-        left = product_factors(queries, self.geometry)[0]
-        # Shrinking the leading coordinates by the worst rounding error makes a lower bound.
-        shrink = np.ones(left.shape[1])
-        shrink[: -self.dim] -= 4 * (self.dim + 8) * np.finfo(float).eps
-        bounds = tf.matmul(left * shrink, self.right, transpose_b=True)
+    def _block(self, queries: tf.Tensor, skip: tf.Tensor) -> tuple[tf.Tensor, ...]:
+        bounds = _lower_bounds(self.space, queries, self.right)
         bounds = tf.reduce_min(tf.reshape(bounds, [-1, self.group_size, self.groups]), axis=1)
-        kept = tf.minimum(k + 4 + k // 8, self.groups)
-        best = tf.math.top_k(-bounds, kept)
+        best = tf.math.top_k(-bounds, self.groups_kept)
         members = best.indices[:, :, None] + self.groups * tf.range(self.group_size)
-        ranked = self._rank(queries, skip, tf.reshape(members, [-1, kept * self.group_size]), k)
-        proven = (1 + ranked[1][:, -1] <= -best.values[:, -1]) | (kept == self.groups)
-        doubtful = tf.where(~proven)
+        members = tf.reshape(members, [-1, self.groups_kept * self.group_size])
+        found, separations = self._rank(queries, skip, members)
+        is_proven = 1 + separations[:, -1] <= -best.values[:, -1]
+        unproven = tf.where(~is_proven & (self.groups_kept < self.groups))
 
         def rescanned() -> tuple[tf.Tensor, ...]:
             scanned = tf.map_fn(
-                lambda one: self._rank(one[0], one[1], tf.range(self.count)[None], k),
-                (tf.gather(queries, doubtful), tf.gather(skip, doubtful)),
+                lambda one: self._rank(one[0], one[1], candidates=tf.range(self.count)[None]),
+                (tf.gather(queries, unproven), tf.gather(skip, unproven)),
                 fn_output_signature=_ANSWER,
                 parallel_iterations=1,
             )
             return tuple(
-                tf.tensor_scatter_nd_update(first, doubtful, tf.reshape(second, [-1, k]))
-                for first, second in zip(ranked, scanned, strict=True)
+                tf.tensor_scatter_nd_update(first, unproven, tf.reshape(second, [-1, self.k]))
+                for first, second in zip((found, separations), scanned, strict=True)
             )
 
-        return tf.cond(tf.reduce_all(proven), lambda: ranked, rescanned)
+        return tf.cond(tf.size(unproven) == 0, lambda: (found, separations), rescanned)
 
     def _rank(
-        self, queries: tf.Tensor, skip: tf.Tensor, candidates: tf.Tensor, k: tf.Tensor
+        self, queries: tf.Tensor, skip: tf.Tensor, candidates: tf.Tensor
     ) -> tuple[tf.Tensor, ...]:
         others = tf.gather(self.points, tf.minimum(candidates, self.count - 1))
-        separations = separation(queries[:, None], others, self.geometry)
+        separations = self.space.separation(queries[:, None], others)
         excluded = (candidates == skip[:, None]) | (candidates >= self.count)
-        best = tf.math.top_k(tf.where(excluded, tf.constant(-np.inf, tf.float64), -separations), k)
+        separations = tf.where(excluded, tf.constant(np.inf, tf.float64), separations)
+        best = tf.math.top_k(-separations, self.k)
         return tf.gather(candidates, best.indices, batch_dims=1), -best.values
+
+
+# Tables of any length share these traces, so a new search costs no time and keeps no memory.
+
+
+@cache
+def _traced_nearest(space: Space, width: int) -> Callable:
+    def nearest(
+        points: tf.Tensor,
+        right: tf.Tensor,
+        group_size: tf.Tensor,
+        queries: tf.Tensor,
+        k: tf.Tensor,
+        skip: tf.Tensor,
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        return _Nearest(space, points, right, group_size, k)(queries, skip)
+
+    points = tf.TensorSpec([None, width], tf.float64)
+    factors = tf.TensorSpec([None, None], tf.float64)
+    number = tf.TensorSpec([], tf.int32)
+    signature = [points, factors, number, points, number, tf.TensorSpec([None], tf.int32)]
+    return tf.function(nearest, signature, autograph=False)
+
+
+@cache
+def _traced_separations(space: Space, width: int) -> Callable:
+    def separations(points: tf.Tensor, point: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
+        return space.separation(point, tf.gather(points, rows))
+
+    signature = [
+        tf.TensorSpec([None, width], tf.float64),
+        tf.TensorSpec([width], tf.float64),
+        tf.TensorSpec([None], tf.int64),
+    ]
+    return tf.function(separations, signature, autograph=False)

@@ -1,4 +1,4 @@
-"""Keras optimizers that respect curvature and touch only a batch's rows."""
+"""Public. Keras optimizers that respect curvature and touch only a batch's rows."""
 
 from hypkeras.optimizers.gains_momentum import GainsMomentum
 from hypkeras.optimizers.phases import Phases

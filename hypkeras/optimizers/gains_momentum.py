@@ -14,6 +14,8 @@ class GainsMomentum(RowOptimizer):
     """t-SNE's descent: momentum, and a gain for each coordinate (Jacobs' delta-bar-delta).
 
     Args:
+        learning_rate: A number or a schedule.
+        momentum: The share of its last step that a coordinate takes again.
         gain_step: What a gain grows by while its coordinate is still moving downhill.
         gain_decay: What it is multiplied by otherwise.
         longest_step: The most that a coordinate moves at once, so that no point is flung away.
@@ -29,7 +31,9 @@ class GainsMomentum(RowOptimizer):
         **kwargs: Any,
     ) -> None:
         super().__init__(learning_rate=learning_rate, **kwargs)
-        self.momentum, self.gain_step, self.gain_decay = momentum, gain_step, gain_decay
+        self.momentum = momentum
+        self.gain_step = gain_step
+        self.gain_decay = gain_decay
         self.longest_step = longest_step
 
     def build(self, variables: Sequence[keras.Variable]) -> None:
@@ -44,7 +48,8 @@ class GainsMomentum(RowOptimizer):
     ) -> tf.Tensor:
         velocities, gains = self._velocities[index].value, self._gains[index].value
         velocity, gain = self.read(velocities, rows), self.read(gains, rows)
-        gain = tf.where(gradient * velocity < 0, gain + self.gain_step, gain * self.gain_decay)
+        is_downhill = gradient * velocity < 0
+        gain = tf.where(is_downhill, gain + self.gain_step, gain * self.gain_decay)
         velocity = self.momentum * velocity - rate * gain * gradient
         velocity = tf.clip_by_value(velocity, -self.longest_step, self.longest_step)
         self.write(gains, rows, gain)
@@ -52,5 +57,10 @@ class GainsMomentum(RowOptimizer):
         return velocity
 
     def get_config(self) -> dict[str, Any]:
-        names = "momentum", "gain_step", "gain_decay", "longest_step"
-        return {**super().get_config(), **{name: getattr(self, name) for name in names}}
+        return {
+            **super().get_config(),
+            "momentum": self.momentum,
+            "gain_step": self.gain_step,
+            "gain_decay": self.gain_decay,
+            "longest_step": self.longest_step,
+        }

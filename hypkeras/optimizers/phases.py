@@ -12,9 +12,11 @@ from hypkeras.basics.checks import check_positive
 
 @keras.saving.register_keras_serializable("hypkeras")
 class Phases(keras.optimizers.schedules.LearningRateSchedule):
-    """A schedule, for a rate or an exaggeration, that passes through `values` at `steps`.
+    """A schedule, for a rate or an exaggeration, that changes by a constant factor in each phase.
 
-    It changes by a constant factor a step between them, and is level before and after.
+    Args:
+        steps: Where the phases meet, in rising order. It is level before and after them.
+        values: Its value at each of those steps.
     """
 
     def __init__(self, steps: Sequence[float], values: Sequence[float]) -> None:

@@ -15,7 +15,15 @@ class RiemannianAdagrad(RowOptimizer):
     """Riemannian descent that slows each point by the gradient it has seen so far.
 
     A point keeps one sum of squared gradient lengths, since axes mean nothing on a curved space.
-    No step is longer than the learning rate. Ordinary weights get ordinary Adagrad.
+    Ordinary weights get ordinary Adagrad.
+
+    Args:
+        learning_rate: The length of a point's first step, which no later one exceeds.
+        initial_accumulator_value: What each sum starts from.
+
+    Every optimizer here also takes a `curvature`: steps are taken as if the space had curvature
+    `-curvature`. 1 is exact. Far from the origin an exact step hardly turns a point, and a
+    smaller value turns it more.
     """
 
     def __init__(
@@ -32,7 +40,7 @@ class RiemannianAdagrad(RowOptimizer):
         super().build(variables)
         self._accumulators = [
             self.add_variable(
-                (variable.shape[0], 1) if self._geometries[index] else variable.shape,
+                (variable.shape[0], 1) if self._spaces[index] else variable.shape,
                 keras.initializers.Constant(self.initial_accumulator_value),
                 dtype=variable.dtype,
                 name=f"accumulator_{index}",
@@ -44,7 +52,7 @@ class RiemannianAdagrad(RowOptimizer):
         self, gradient: tf.Tensor, rate: tf.Tensor, index: int, rows: tf.Tensor | None
     ) -> tf.Tensor:
         squared = tf.square(gradient)
-        if self._geometries[index]:
+        if self._spaces[index]:
             squared = tf.reduce_sum(squared, axis=-1, keepdims=True)
         accumulator = self._accumulators[index].value
         total = self.read(accumulator, rows) + squared

@@ -8,19 +8,19 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from hypkeras import geometry
 from hypkeras.basics.checks import check_positive
+from hypkeras.basics.keras_workarounds import variable_index
+from hypkeras.geometry import Space
+from hypkeras.geometry.euclidean import EUCLIDEAN
+from hypkeras.geometry.space import space_of
 
 
 class RowOptimizer(keras.optimizers.Optimizer):
     """Gradient descent that reads and writes only the rows that a gradient names.
 
-    Hyperbolic tables move by `move` along their Riemannian gradient, and all other weights
-    move in a straight line, so one optimizer trains a model that mixes the two.
-
-    Args:
-        curvature: Steps are taken as if the space had curvature `-curvature`; 1 is exact. Far
-            from the origin an exact step hardly turns a point, and a smaller value turns it more.
+    A table of points moves along its Riemannian gradient, as its space says, and any other weight
+    moves in a straight line, so one optimizer trains a model that mixes the two.
+    `RiemannianAdagrad` describes `curvature`.
     """
 
     def __init__(self, learning_rate: Any, curvature: float = 1.0, **kwargs: Any) -> None:
@@ -35,15 +35,15 @@ class RowOptimizer(keras.optimizers.Optimizer):
             return
         super().build(variables)
         # `update_step` is handed raw variables, which lack the tag.
-        self._geometries = [getattr(variable, "geometry", None) for variable in variables]
+        self._spaces = [space_of(variable) for variable in variables]
         self._slots = [
             self.add_variable(variable.shape[:1], dtype="int64", name=f"slots_{index}")
             for index, variable in enumerate(variables)
         ]
 
-    def move(self, points: tf.Tensor, vectors: tf.Tensor) -> tf.Tensor:
-        """Where hyperbolic points end up after a step."""
-        return geometry.exponential_map(points, vectors)
+    def move(self, space: Space, tangent: tf.Tensor, vectors: tf.Tensor) -> tf.Tensor:
+        """Where the rows `tangent` end up after a step."""
+        return space.geodesic_step(tangent, vectors, self.curvature)
 
     def step(
         self, gradient: tf.Tensor, rate: tf.Tensor, index: int, rows: tf.Tensor | None
@@ -54,20 +54,16 @@ class RowOptimizer(keras.optimizers.Optimizer):
     def update_step(
         self, gradient: tf.Tensor, variable: tf.Variable, learning_rate: tf.Tensor
     ) -> None:
-        index = self._get_variable_index(variable)
+        index = variable_index(self, variable)
+        space = self._spaces[index] or EUCLIDEAN
         rows = None
         if isinstance(gradient, tf.IndexedSlices):
-            rows, gradient = gradient.indices, self._sum_repeats(gradient, self._slots[index])
-        rate = tf.cast(learning_rate, variable.dtype)
-        current = self.read(variable, rows)
-        if self._geometries[index] == "hyperbolic":
-            scale = self.curvature**0.5
-            points = geometry.from_tangent(scale * current)
-            gradient = geometry.euclidean_to_riemannian_gradient(points, gradient)
-            moved = self.move(points, scale * self.step(gradient, rate, index, rows))
-            self.write(variable, rows, geometry.to_tangent(moved) / scale)
-        else:
-            self.write(variable, rows, current + self.step(gradient, rate, index, rows))
+            rows = gradient.indices
+            gradient = self._sum_repeats(gradient, self._slots[index])
+        tangent = self.read(variable, rows)
+        gradient = space.riemannian_gradient(tangent, gradient, self.curvature)
+        vectors = self.step(gradient, tf.cast(learning_rate, variable.dtype), index, rows)
+        self.write(variable, rows, self.move(space, tangent, vectors))
 
     def read(self, variable: tf.Variable, rows: tf.Tensor | None) -> tf.Tensor:
         return tf.convert_to_tensor(variable) if rows is None else tf.gather(variable, rows)

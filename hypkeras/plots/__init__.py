@@ -1,4 +1,4 @@
-"""Pictures and pages."""
+"""Public. Pictures and pages."""
 
 from hypkeras.plots.distortion import draw_distortion
 from hypkeras.plots.page import Page

@@ -14,7 +14,10 @@ from hypkeras.plots.scene import Scene
 
 
 def draw_distortion(scene: Scene, measures: Mapping[str, np.ndarray]) -> Figure:
-    """The map once for each measure of `vars(map_quality(...))`. Dark points are the distorted."""
+    """A map's `scene` once for each of `measures`, which are `vars(map_quality(...))`.
+
+    Dark points are the distorted ones.
+    """
     figure = Figure(figsize=(5.5 * len(measures), 5), layout="constrained")
     for place, (name, values) in enumerate(measures.items(), 1):
         rows = np.flatnonzero(np.isfinite(values))

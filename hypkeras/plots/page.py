@@ -19,7 +19,11 @@ _MOST_POINTS = 200_000
 
 
 class Page:
-    """`html` is the whole file. As the value of a notebook's cell, the page shows inline."""
+    """The interactive page of a `scene`. As the value of a notebook's cell, it shows inline.
+
+    Attributes:
+        html: The whole file.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self.html = _render(scene)
@@ -37,7 +41,7 @@ def _render(scene: Scene) -> str:
     if len(edges) < scene.degree.sum() // 2:
         note += f" It holds {len(edges):,} of the {scene.degree.sum() // 2:,} edges."
     data = {
-        "hyperbolic": scene.geometry == "hyperbolic",
+        "hyperbolic": scene.space.curved,
         "tangent": _packed(scene.tangent, "<f8"),
         "edges": _packed(edges, "<u4"),
         "codes": _packed(colouring.codes, "u1"),

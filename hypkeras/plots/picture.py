@@ -24,10 +24,18 @@ def draw(
     hubs: int = 10,
     key_title: str | None = None,
 ) -> Figure:
-    """Draw points coloured by label, with edges as geodesics and the `hubs` largest hubs named."""
+    """Draw points coloured by label, with edges as geodesics.
+
+    Args:
+        scene: What to draw, as from an embedding's or a map's `scene()`.
+        axes: Where to draw; by default on a new figure.
+        title: Above the picture.
+        hubs: How many of the best-linked nodes to name.
+        key_title: Above the legend or colour bar.
+    """
     scene, axes = scene.off_the_rim(), blank_axes(axes, title)
     edges = scene.edges(_MOST_EDGES)
-    if scene.geometry == "hyperbolic":
+    if scene.space.curved:
         points = geometry.from_tangent(scene.tangent.astype(float)).numpy()
         xy, curves = geometry.to_poincare(points).numpy(), _geodesics(points[edges])
         bounds = (-1.03, 1.03, -1.03, 1.03)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from hypkeras import geometry as geometries
 from hypkeras.basics.labels import Labels
-from hypkeras.geometry import Geometry, from_tangent, recentre, to_tangent
+from hypkeras.geometry import Space, from_tangent, to_tangent
 
 _RIM = 5.0  # beyond this radius the eye cannot tell a point from the rim
 
@@ -21,22 +22,29 @@ class Scene:
 
     Attributes:
         tangent: `(count, 2)`: `radius * direction` in the disk, or plain coordinates if flat.
+        geometry: `"hyperbolic"` or `"euclidean"`.
+        names: One for each point.
+        labels: What the points are coloured by.
         links: A sparse matrix whose entries are drawn as edges.
         note: What a reader must know about how the picture was made.
     """
 
     tangent: np.ndarray
-    geometry: Geometry = "hyperbolic"
+    geometry: str = "hyperbolic"
     names: Sequence[Any] | None = None
     labels: Labels | None = None
     links: sp.csr_array | None = None
     note: str = ""
 
     @property
+    def space(self) -> Space:
+        return geometries.get(self.geometry)
+
+    @property
     def degree(self) -> np.ndarray:
-        return (
-            np.zeros(len(self.tangent), int) if self.links is None else np.diff(self.links.indptr)
-        )
+        if self.links is None:
+            return np.zeros(len(self.tangent), int)
+        return np.diff(self.links.indptr)
 
     def edges(self, most: int) -> np.ndarray:
         """Each edge once, `(edges, 2)`; a fair sample if there are more than `most`."""
@@ -66,14 +74,12 @@ class Scene:
 
     def centred_on(self, row: int) -> Scene:
         points = from_tangent(self.tangent.astype(float))
-        return replace(
-            self, tangent=to_tangent(recentre(points, points[row], self.geometry)).numpy()
-        )
+        return replace(self, tangent=to_tangent(self.space.recentre(points, points[row])).numpy())
 
     def off_the_rim(self) -> Scene:
         """Shrink the radii, and say so, if most points would be drawn on the rim."""
         typical = np.percentile(np.linalg.norm(self.tangent, axis=1), 75)
-        if self.geometry == "euclidean" or typical <= _RIM:
+        if not self.space.curved or typical <= _RIM:
             return self
         factor = 0.8 * _RIM / typical
         note = f"{self.note} Radii are drawn at {factor:.0%} of their length.".strip()

@@ -1,1 +1,1 @@
-"""Run folders: what they hold, and writing them so that a crash spoils nothing."""
+"""Internal. Run folders: what they hold, and writing them so that a crash spoils nothing."""

@@ -13,8 +13,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import scipy.sparse as sp
+from packaging.version import Version
 
 from hypkeras.basics.checks import check_memory
+from hypkeras.basics.keras_workarounds import quietly
 from hypkeras.basics.labels import Labels
 from hypkeras.callbacks import EmbeddingBoard
 from hypkeras.plots import Page, Scene, draw
@@ -42,6 +44,18 @@ def stored_names(stored: Mapping[str, np.ndarray], key: str) -> list[Any] | None
     return names
 
 
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    if pickled := [name for name, array in arrays.items() if array.dtype.hasobject]:
+        raise ValueError(f"A run holds only numbers and text, and its {pickled[0]} are neither.")
+    np.savez(path, **arrays)
+
+
+def axes_frame(coordinates: np.ndarray) -> pd.DataFrame:
+    dim = coordinates.shape[1]
+    titles = list("xyz"[:dim]) if dim <= 3 else [f"x{axis + 1}" for axis in range(dim)]
+    return pd.DataFrame(coordinates, columns=titles)
+
+
 def as_text(cell: Any) -> str:
     """A leading apostrophe stops a spreadsheet from running text as a formula."""
     risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
@@ -62,7 +76,7 @@ def write_labels(folder: Path, labels: Labels | None) -> None:
     if labels is not None:
         rows, columns = labels.members.nonzero()
         arrays = {"classes": labels.classes, "rows": rows, "columns": columns}
-        np.savez(folder / "labels.npz", allow_pickle=False, **arrays)
+        write_arrays(folder / "labels.npz", arrays)
 
 
 def read_stored_labels(folder: Path, count: int) -> Labels | None:
@@ -87,6 +101,32 @@ def write_model(folder: Path, model: keras.Model, history: History, labels: Labe
         EmbeddingBoard(folder / "logs", labels).replay(model, history)
 
 
-def read_model(folder: Path) -> keras.Model:
+def read_model(folder: Path, manifest: dict[str, Any], custom_objects: Any) -> keras.Model:
+    """From a run whose checksums hold, so that a failure is never the file's fault."""
     # An absolute path cannot be taken for the address of a model to download.
-    return keras.saving.load_model((folder / "model.keras").resolve(), safe_mode=True)
+    path = (folder / "model.keras").resolve()
+    try:
+        with quietly():
+            return keras.saving.load_model(path, custom_objects=custom_objects, safe_mode=True)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"The run {folder} is intact, but Keras cannot rebuild its model. "
+            f"{_remedy(error, manifest)}"
+        ) from error
+
+
+def _remedy(error: BaseException, manifest: dict[str, Any]) -> str:
+    while error.__context__ is not None and str(error.__context__) in str(error):
+        error = error.__context__
+    cause = str(error).split(". ")[0].splitlines()[0]
+    if cause.startswith("Could not locate"):
+        return f"{cause}. Register it, or give it to `load` in `custom_objects`."
+    if "lambda" in cause:
+        return (
+            "It holds the code of a Python lambda, which is never run from a file. Use its "
+            "saved_model folder, or train with a named function and give that in `custom_objects`."
+        )
+    written_by = manifest["versions"]["keras"]
+    if Version(written_by) > Version(keras.__version__):
+        return f"Keras {written_by} wrote it, and this is {keras.__version__}. Upgrade Keras."
+    return f"{cause}."

@@ -15,18 +15,29 @@ from hypkeras.callbacks import Checkpoint, EmbeddingBoard, ProgressBar
 History = list[dict[str, float]]
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Plan:
-    """A compiled model, its data from any given epoch on, how long to train, and a last touch."""
+    """All that `fit` needs.
+
+    Attributes:
+        model: Compiled, and holding its start.
+        data: Gives the data from any given epoch on.
+        annealing: The factor for the optimizer's rate at each step.
+        steps_per_epoch: For data that runs on from one epoch into the next.
+        finish: A last touch after training.
+    """
 
     model: keras.Model
     data: Callable[[int], tf.data.Dataset]
     epochs: int
+    annealing: Callable | None = None
+    steps_per_epoch: int | None = None
     finish: Callable[[], None] = lambda: None
 
 
 def fit(
     plan: Plan,
+    *,
     verbose: int = 0,
     log_dir: str | os.PathLike | None = None,
     checkpoint_dir: str | os.PathLike | None = None,
@@ -35,11 +46,13 @@ def fit(
     job: Mapping[str, Any] | None = None,
 ) -> History:
     """Train, going on from the checkpoint if there is one, and return each epoch's logs."""
-    callbacks, earlier = list(callbacks or []), []
+    callbacks = list(callbacks or [])
+    earlier: History = []
     if checkpoint_dir is not None:
-        callbacks.append(checkpoint := Checkpoint(checkpoint_dir, job))
+        checkpoint = Checkpoint(checkpoint_dir, job)
         checkpoint.restore(plan.model)
         earlier = list(checkpoint.history)
+        callbacks.append(checkpoint)
     if len(earlier) >= plan.epochs:
         plan.finish()
         return earlier
@@ -47,19 +60,22 @@ def fit(
         callbacks.append(EmbeddingBoard(log_dir, labels))
     if verbose:
         callbacks.append(ProgressBar())
+    # Whoever schedules the rate means the rates that they give.
+    is_scheduled = any(isinstance(one, keras.callbacks.LearningRateScheduler) for one in callbacks)
     logs = plan.model.fit(
         plan.data(len(earlier)),
         epochs=plan.epochs,
         initial_epoch=len(earlier),
+        steps_per_epoch=plan.steps_per_epoch,
+        annealing=None if is_scheduled else plan.annealing,
         callbacks=callbacks,
-        shuffle=False,
         verbose=0,
     ).history
     plan.finish()
-    rows = zip(*logs.values(), strict=True)
-    return earlier + [dict(zip(logs, map(float, row), strict=True)) for row in rows]
+    epochs = zip(*logs.values(), strict=True)
+    return earlier + [dict(zip(logs, map(float, values), strict=True)) for values in epochs]
 
 
-def falling_rate(rate: float, steps: int, floor: float = 0.02) -> Any:
-    """A straight line down to a share `floor`, so that a saved model can still train on."""
-    return keras.optimizers.schedules.PolynomialDecay(rate, max(steps, 1), rate * floor)
+def linear_annealing(steps: int, floor: float = 0.02) -> Callable:
+    """A straight line from 1 down to `floor`."""
+    return keras.optimizers.schedules.PolynomialDecay(1.0, max(steps, 1), end_learning_rate=floor)

@@ -102,7 +102,7 @@ def _locked(target: Path) -> Iterator[Draft]:
 
 
 def _check_target(target: Path, overwrite: bool) -> None:
-    if target == Path.cwd() or target.is_mount():
+    if target == Path.cwd() or os.path.ismount(target):
         raise ValueError(f"A run takes the place of its folder, so name a new one inside {target}.")
     if not target.exists() or (target.is_dir() and not any(target.iterdir())):
         return

@@ -9,12 +9,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-FORMAT_VERSION = 1
+import keras
+import numba
+import numpy as np
+import scipy
+import tensorflow as tf
+
+FORMAT_VERSION = 2
 MANIFEST = "run.json"
 _LOADED = ("embedding.npz", "model.keras", "graph.npz", "labels.npz", "attributes.json")
 _SHOWN = ("embedding.csv", "embedding.png", "embedding.html", "saved_model", "logs")
 OWN_ENTRIES = (MANIFEST, *_LOADED, *_SHOWN)
-_LIBRARIES = ("hypkeras", "keras", "tensorflow", "numpy", "scipy", "numba")
 _FIELDS = {"kind": str, "settings": dict, "input": dict, "history": list, "checksums": dict}
 
 
@@ -25,7 +30,7 @@ def write_manifest(folder: Path, kind: str, **fields: Any) -> None:
         "format_version": FORMAT_VERSION,
         "kind": kind,
         **fields,
-        "versions": {"python": platform.python_version(), **{n: version(n) for n in _LIBRARIES}},
+        "versions": _versions(),
         "checksums": {name: _checksum(folder / name) for name in present},
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
@@ -59,6 +64,12 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def damaged(folder: Path, reason: str) -> ValueError:
     return ValueError(f"The run {folder} is damaged: {reason}.")
+
+
+def _versions() -> dict[str, str]:
+    # A module knows its version whichever distribution brought it, as `tensorflow-cpu` may have.
+    libraries = {module.__name__: module.__version__ for module in (keras, tf, np, scipy, numba)}
+    return {"python": platform.python_version(), "hypkeras": version("hypkeras"), **libraries}
 
 
 def _checksum(path: Path) -> int:

@@ -1,0 +1,1 @@
+"""Internal. What exported models answer, in operations that need TensorFlow alone."""

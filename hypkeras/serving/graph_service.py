@@ -7,25 +7,27 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
-from hypkeras import geometry
+from hypkeras.geometry import Space, to_poincare
 from hypkeras.neighbours.point_search import PointSearch
 
 _NAMES = tf.TensorSpec([None], tf.string)
+# TensorFlow Serving's row format sends each row's own copy of a number.
+_ONE_OR_ONE_A_ROW = tf.TensorSpec(None, tf.int32)
 
 
 class GraphService(tf.Module):
-    """Coordinates, distances and neighbours by node name, with TensorFlow alone.
+    """Coordinates, distances and neighbours by node name.
 
     An unknown name has `known` false, zero coordinates, infinite distances and `""` for neighbours.
     """
 
-    def __init__(self, names: Sequence[str], points: tf.Tensor, kind: geometry.Geometry) -> None:
+    def __init__(self, names: Sequence[str], points: tf.Tensor, space: Space) -> None:
         super().__init__()
-        self.kind = kind
+        self.space = space
         self.names = tf.Variable(np.array(names, object), dtype=tf.string, trainable=False)
-        self.rows = tf.lookup.experimental.MutableHashTable(tf.string, tf.int64, -1)
+        self.rows = tf.lookup.experimental.MutableHashTable(tf.string, tf.int64, default_value=-1)
         self.rows.insert(self.names.value(), tf.range(len(names), dtype=tf.int64))
-        self.search = PointSearch(points, kind)
+        self.search = PointSearch(points, space, for_export=True)
 
     @property
     def endpoints(self) -> dict[str, tf.types.experimental.Callable]:
@@ -36,28 +38,31 @@ class GraphService(tf.Module):
         rows, known = self._find(nodes)
         points = tf.gather(self.search.points, rows) * tf.cast(known[:, None], tf.float64)
         answer = {"radius": points[:, 0], "direction": points[:, 1:], "known": known}
-        if self.kind == "hyperbolic":
-            answer["poincare"] = geometry.to_poincare(points)
+        if self.space.curved:
+            answer["poincare"] = to_poincare(points)
         return answer
 
     @tf.function(input_signature=[_NAMES, _NAMES], autograph=False)
     def distance(self, a: tf.Tensor, b: tf.Tensor) -> dict[str, tf.Tensor]:
-        (first, first_known), (second, second_known) = self._find(a), self._find(b)
-        ends = tf.gather(self.search.points, first), tf.gather(self.search.points, second)
-        known = first_known & second_known
-        return {
-            "distance": _or_infinite(known, geometry.distance(*ends, self.kind)),
-            "known": known,
-        }
+        rows_a, known_a = self._find(a)
+        rows_b, known_b = self._find(b)
+        points = self.search.points
+        distances = self.space.distance(tf.gather(points, rows_a), tf.gather(points, rows_b))
+        known = known_a & known_b
+        return {"distance": _or_infinite(known, distances), "known": known}
 
-    @tf.function(input_signature=[_NAMES, tf.TensorSpec([], tf.int32)], autograph=False)
+    @tf.function(input_signature=[_NAMES, _ONE_OR_ONE_A_ROW], autograph=False)
     def nearest(self, nodes: tf.Tensor, k: tf.Tensor) -> dict[str, tf.Tensor]:
+        """Where rows ask for different `k`, the shorter answers are padded like unknown names'."""
+        k = tf.reshape(k, [-1, 1])
         tf.debugging.assert_positive(k, message="`k` must be at least 1.")
+        most = tf.clip_by_value(tf.reduce_max(k), 1, self.search.count - 1)
         rows, known = self._find(nodes)
-        found, distances = self.search.nearest(rows, tf.minimum(k, self.search.count - 1))
+        found, distances = self.search.nearest(rows, most)
+        is_answered = known[:, None] & (tf.range(most) < k)
         return {
-            "nodes": tf.where(known[:, None], tf.gather(self.names, found), ""),
-            "distance": _or_infinite(known[:, None], distances),
+            "nodes": tf.where(is_answered, tf.gather(self.names, found), ""),
+            "distance": _or_infinite(is_answered, distances),
             "known": known,
         }
 

@@ -1,4 +1,4 @@
-"""Maps with scikit-learn's interface."""
+"""One call: `TSNE` and `ParametricTSNE`, which have scikit-learn's interface."""
 
 from hypkeras.tsne.nonparametric import TSNE
 from hypkeras.tsne.parametric import ParametricTSNE

@@ -1,47 +1,54 @@
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Sequence
+from dataclasses import fields
 from functools import partial
 from typing import Any, Self
 
 import keras
 import numpy as np
 import scipy.sparse as sp
-from sklearn.utils import Tags, check_array
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hypkeras import geometry
-from hypkeras.affinities import Affinities, Distance, affinities, landmarks
-from hypkeras.affinities.probabilities import check_perplexities
-from hypkeras.basics.checks import check_choice, check_count, check_positive
-from hypkeras.basics.threads import CORES, pieces, run_all
-from hypkeras.callbacks import StopWhenSettled
-from hypkeras.data.map_steps import check_exact_size, map_steps
-from hypkeras.forces.gradient import MOST_DIMENSIONS
-from hypkeras.initializers.maps import start
-from hypkeras.losses import KLDivergence
-from hypkeras.models import TSNEModel
-from hypkeras.neighbours.search import (
-    from_distances,
-    general_search,
-    is_searched_densely,
-    nearest_among,
-)
-from hypkeras.neighbours.space import is_neighbour_graph
-from hypkeras.runs.fitting import Plan, fit
+from hypkeras.affinities import Distance
+from hypkeras.basics.keras_workarounds import on_host
+from hypkeras.basics.threads import pieces, run_all
+from hypkeras.neighbours.distance import as_metric
+from hypkeras.runs.fitting import fit
 from hypkeras.serving.placement import NEIGHBOURS, place, to_output
-from hypkeras.tsne.estimator import MapEstimator
-from hypkeras.tsne.schedule import Schedule, default_steps, default_width
+from hypkeras.tsne.estimator import MapEstimator, is_graph_embedding
+from hypkeras.tsne.training import Settings, plan
+
+_ROWS_PLACED_AT_ONCE = 2500  # their neighbours' pairs then fit the processor's cache
+_EXACT_IN_FLOAT32 = np.uint8, np.int8, np.uint16, np.int16, np.float16
 
 
 class TSNE(MapEstimator):
     """t-SNE with scikit-learn's interface, trained by `models.TSNEModel`.
 
-    docs/maps.md describes every parameter. These are the ones that scikit-learn lacks.
-
     Args:
+        n_components: The dimension of the map. 1 to 3 take the fast path, and more the exact loss.
+        perplexity: The effective number of neighbours. The probabilities of several are averaged.
+        early_exaggeration: It holds for a sixth of the steps, and fades over the next sixth.
+        learning_rate: `"auto"` rises to half the number of rows as exaggeration fades, and falls
+            at the end. A number is held constant, with scikit-learn's momentum and gains.
+        max_iter: The number of steps. By default 250, rising to 400 for large data, or 1,000
+            with a numeric `learning_rate`.
+        n_iter_without_progress: Stop after this many steps without a lower loss.
+        min_grad_norm: Stop once the gradient is this short.
+        metric: `"euclidean"`, `"cosine"`, `"manhattan"` and `"poincare"` are fast. `"precomputed"`
+            takes all distances or a sparse neighbour graph. scikit-learn's others are slower.
+        metric_params: Passed on to one of scikit-learn's metrics.
+        init: `"auto"` is principal components, or their like for precomputed distances. Also
+            `"pca"`, `"random"`, or an array `(count, n_components)` like `embedding_`.
+        verbose: Show a progress bar.
+        random_state: The same one gives the same map on the same CPU, on any number of threads.
+        method: `"auto"` takes a grid or a tree, whichever is cheaper at each step. Also
+            `"barnes_hut"` or `"exact"`.
+        angle: The tree's accuracy; smaller is finer.
+        n_jobs: Threads for neighbours and forces; by default all cores.
         variant: `"tsne"`, or with a Gaussian kernel `"symmetric_sne"` or `"sne"`.
         tail: t-SNE's degrees of freedom. Below 1 the tail is heavier and clusters split finer.
         geometry: `"hyperbolic"` maps into the Poincaré ball.
@@ -49,7 +56,24 @@ class TSNE(MapEstimator):
         width: The kernel's width in a hyperbolic map. Wider spreads it further towards the rim.
         global_weight: How much far distances count beside the KL divergence. By default 0 in a
             flat map, and in the ball 2, or 6 if the input is hyperbolic too.
+
+    Attributes:
+        embedding_: The map as the model holds it now, `(count, n_components)`.
+        kl_divergence_: At the last step.
+        model_: The trained Keras model.
+        history_: The logs of each epoch.
+
+    Example:
+
+    ```python
+    rows = np.random.default_rng(0).normal(size=(300, 10))
+    tsne = hk.TSNE(random_state=0).fit(rows[:250])
+    placed = tsne.transform(rows[250:])
+    ```
     """
+
+    # Rows that the model cannot keep: very wide sparse ones, or those of a slow metric.
+    _rows: Any = None
 
     def __init__(
         self,
@@ -71,7 +95,7 @@ class TSNE(MapEstimator):
         n_jobs: int | None = None,
         variant: str = "tsne",
         tail: float = 1.0,
-        geometry: geometry.Geometry = "euclidean",
+        geometry: str = "euclidean",
         curvature: float = 1.0,
         width: float | None = None,
         global_weight: float | None = None,
@@ -98,6 +122,7 @@ class TSNE(MapEstimator):
         self.width = width
         self.global_weight = global_weight
 
+    @on_host()
     def fit(
         self,
         X: Any,
@@ -107,192 +132,114 @@ class TSNE(MapEstimator):
         log_dir: str | os.PathLike | None = None,
         checkpoint_dir: str | os.PathLike | None = None,
     ) -> Self:
-        """Map the rows of `X`, or the nodes of a `GraphEmbedding`.
+        """Make the map.
 
         Args:
-            y: Labels, used only to colour the pictures in `log_dir`.
+            X: Rows `(count, columns)`, dense or sparse, or a `GraphEmbedding`.
+            y: Labels, for pictures and evaluation, never for training.
+            callbacks: For the model's `fit`, in epochs of 50 steps.
             log_dir: Where to write for TensorBoard.
             checkpoint_dir: Where to keep a checkpoint, and to go on from if there is one.
         """
         data, distance = self._read(X, reset=True)
-        self.train(data, distance, log_dir, checkpoint_dir, callbacks, y)
-        self._names = self._labels = self._rows = None
-        if distance.metric == "precomputed":
-            self.model_.remember(np.empty((data.shape[0], 0)), distance)
-        elif is_searched_densely(data, distance):
-            self.model_.remember(distance.dense(data), distance)
-        else:
-            self._rows = data.copy()
+        planned = plan(data, distance, self.training_settings(), self._seed())
+        self.history_ = fit(
+            planned,
+            verbose=self.verbose,
+            log_dir=log_dir,
+            checkpoint_dir=checkpoint_dir,
+            callbacks=[planned.stop, *(callbacks or [])],
+            labels=y,
+            job={**self._job(data), "init": self.init},
+        )
+        self.model_ = planned.model
+        self.kl_divergence_ = self.history_[-1]["loss"]
+        self.n_iter_ = int(self.model_.optimizer.iterations)
+        self.learning_rate_ = planned.rate
+        del planned  # its affinities are large, and the rows are about to be copied
+        self._keep_names_and_labels(X, y)
+        kept = as_metric(distance).rows_to_keep(data)
+        self._rows = data.copy() if kept is None else None
+        if kept is not None:
+            self.model_.remember(kept, distance)
         return self
 
-    def train(
-        self,
-        data: Any,
-        distance: Distance,
-        log_dir: str | os.PathLike | None = None,
-        checkpoint_dir: str | os.PathLike | None = None,
-        callbacks: Sequence[keras.callbacks.Callback] | None = None,
-        labels: Any = None,
-    ) -> Affinities:
-        """The part of `fit` that makes the map."""
-        count, seed = data.shape[0], self._seed()
-        exact = self._check_parameters(count)
-        schedule, every = self._schedule(count), count - 1 if self.method == "exact" else None
-        found = affinities(data, self.perplexity, distance, every, seed, self._threads())
-        model = self._build(count, schedule, seed, self._global_weight(data, distance))
-        far = landmarks(data, distance, seed) if model.global_weight else None
-        if not (isinstance(self.init, str) and self.init == "random"):
-            model.embedding.table.assign(self._start(model, data, distance, found, seed))
-        steps = map_steps(found, schedule.steps_per_epoch, exact, self.variant == "sne", far)
-        stop = StopWhenSettled(
-            schedule.exaggeration_ends, self.n_iter_without_progress, self.min_grad_norm
-        )
-        plan = Plan(model, lambda _: steps, schedule.steps // schedule.steps_per_epoch)
-        callbacks = [stop, *(callbacks or [])]
-        job = self._job(data) | {"init": self.init}
-        self.history_ = fit(plan, self.verbose, log_dir, checkpoint_dir, callbacks, labels, job)
-        self.model_, self.kl_divergence_ = model, self.history_[-1]["loss"]
-        self.n_iter_, self.learning_rate_ = int(model.optimizer.iterations), schedule.rate
-        self._keep(model.embedding.table.numpy())
-        return found
-
+    @on_host()
     def transform(self, X: Any) -> np.ndarray:
-        """Place new rows in the fixed map, each without regard to the others."""
+        """Place the rows of `X` in the fixed map, each without regard to the others."""
         check_is_fitted(self)
         data, distance = self._read(X, reset=False)
-        distance.check(data)
-        known, k = self.model_.distance, min(NEIGHBOURS, len(self.embedding_))
+        metric = as_metric(distance)
+        metric.check(data)
+        known = self.model_.distance
         if known is not None and distance.metric != known.metric:
             raise ValueError("Give `transform` what `fit` had: both arrays, or both embeddings.")
-        if distance.metric == "precomputed":
-            rows, lengths = from_distances(data, k, skip_diagonal=False)
-        elif known is None:
-            if getattr(self, "_rows", None) is None:
-                raise ValueError("A run keeps no very wide sparse rows or custom metric to search.")
-            rows, lengths = general_search(self._rows, data, k, distance, self._threads())
-        else:
-            mapped = self.model_.memory.rows.numpy()
-            rows, lengths = nearest_among(
-                mapped, distance.dense(data), k, distance, self._threads()
-            )
-        width, lengths = self.model_.embedding.kernel.width, lengths.astype(float)
+        if known is None and self._rows is None:
+            raise ValueError("A run keeps no very wide sparse rows or custom metric to search.")
+        mapped = self._rows if known is None else self.model_.memory.rows.numpy()
+        positions = self._positions
+        threads = self.training_settings().threads
+        rows, distances = metric.nearest_among(
+            mapped, data, min(NEIGHBOURS, len(positions)), threads
+        )
+        place_among = partial(place, space=self.space, width=self.model_.kernel.width)
         tasks = [
-            partial(place, self._positions[rows[some]], lengths[some], self.geometry, width)
-            for some in pieces(len(rows), 2500)
+            partial(place_among, positions[rows[some]], distances[some].astype(float))
+            for some in pieces(len(rows), _ROWS_PLACED_AT_ONCE)
         ]
-        return to_output(np.vstack(run_all(tasks, self._threads())), self.geometry).numpy()
+        return to_output(np.vstack(run_all(tasks, threads)), self.space).numpy()
+
+    def training_settings(self) -> Settings:
+        """The parameters that decide training, checked."""
+        return Settings(**{one.name: getattr(self, one.name) for one in fields(Settings)})
+
+    def mapped_rows(self, data: Any = None) -> tuple[Any, Distance] | None:
+        if data is not None:
+            return self._read(data, reset=False)
+        if self._rows is not None:
+            return self._rows, self._distance()
+        known = self.model_.distance
+        if known is None or as_metric(known).takes_distances:
+            return None
+        return self.model_.memory.rows.numpy(), known
+
+    def flat_twin(self) -> Self:
+        return super().flat_twin().set_params(width=None)
+
+    @property
+    def _positions(self) -> np.ndarray:
+        return self.model_.embedding.table.numpy()
+
+    @_positions.setter
+    def _positions(self, positions: np.ndarray) -> None:
+        self.model_.embedding.table.assign(positions)
+
+    def _distance(self) -> Distance:
+        return Distance(self.metric, self.curvature, self.metric_params or {})
 
     def _read(self, X: Any, reset: bool) -> tuple[Any, Distance]:
-        distance = Distance(self.metric, self.curvature, self.metric_params or {})
-        if hasattr(X, "tangent") and hasattr(X, "graph"):  # a GraphEmbedding, at full precision
-            if distance.metric not in ("euclidean", "poincare") or self.curvature != 1:
+        distance = self._distance()
+        if is_graph_embedding(X):  # its tangent vectors lose no precision near the rim
+            if distance not in (Distance("euclidean"), Distance("poincare")):
                 raise ValueError("A graph embedding brings its own metric: leave that unset.")
-            hyperbolic = X.geometry == "hyperbolic"
-            X, distance = X.tangent, Distance("tangent" if hyperbolic else "euclidean")
-        small = getattr(X, "dtype", None) in (np.uint8, np.int8, np.int16, np.uint16, np.float16)
-        dtypes = [np.float32] if small else [np.float64, np.float32]
-        options = {"accept_sparse": "csr", "dtype": dtypes, "ensure_all_finite": False}
-        data = validate_data(self, X, reset=reset, **options)
+            distance = Distance(X.model.space.tangent_metric)
+            X = X.tangent
+        is_narrow = getattr(X, "dtype", None) in _EXACT_IN_FLOAT32
+        data = validate_data(
+            self,
+            X,
+            reset=reset,
+            accept_sparse="csr",
+            dtype=[np.float32] if is_narrow else [np.float64, np.float32],
+            ensure_all_finite=False,  # the metric's own check names the row
+        )
         return sp.csr_array(data) if sp.issparse(data) else data, distance
-
-    def _check_parameters(self, count: int) -> bool:
-        """Refuse bad parameters before any slow work, and say whether the loss is the exact one."""
-        check_choice("method", self.method, ("auto", "barnes_hut", "exact"))
-        check_choice("variant", self.variant, ("tsne", "symmetric_sne", "sne"))
-        check_choice("geometry", self.geometry, geometry.GEOMETRIES)
-        check_count("n_components", self.n_components, 1 + (self.geometry == "hyperbolic"))
-        check_perplexities(self.perplexity, count)
-        check_positive("tail", self.tail)
-        if isinstance(self.init, str):
-            check_choice("init", self.init, ("auto", "pca", "random"))
-            if self.init == "pca" and self.metric == "precomputed":
-                raise ValueError(
-                    'The parameter init="pca" cannot be used with metric="precomputed".'
-                )
-        if not 0 <= self.angle <= 1:
-            raise ValueError(f"`angle` must be between 0 and 1. Received: {self.angle!r}")
-        if self.variant != "tsne" and self.tail != 1:
-            raise ValueError(f"`tail` is for t-SNE; the kernel of {self.variant!r} is Gaussian.")
-        if self.width is not None and self.geometry != "hyperbolic":
-            raise ValueError("`width` is for hyperbolic maps; it would only rescale a flat one.")
-        fast = self.variant == "tsne" and self.n_components <= MOST_DIMENSIONS
-        if self.method == "barnes_hut" and not fast:
-            raise ValueError("The method 'barnes_hut' takes t-SNE with `n_components` of 1 to 3.")
-        exact = self.method == "exact" or not fast
-        if exact:
-            check_exact_size(count)
-        return exact
-
-    def _schedule(self, count: int) -> Schedule:
-        steps = default_steps(count) if self.max_iter is None else self.max_iter
-        given = self.learning_rate != "auto"
-        # A Gaussian's pull grows with distance, and SNE's loss is a sum over the rows.
-        rate = {"tsne": count / 2, "symmetric_sne": count / 16, "sne": 1 / 16}[self.variant]
-        return Schedule(
-            check_count("max_iter", steps),
-            check_positive("early_exaggeration", self.early_exaggeration),
-            check_positive("learning_rate", self.learning_rate) if given else rate,
-            given,
-        )
-
-    def _global_weight(self, data: Any, distance: Distance) -> float:
-        if self.global_weight is not None:
-            return self.global_weight and check_positive("global_weight", self.global_weight)
-        suited = (self.geometry, self.variant) == ("hyperbolic", "tsne")
-        if not suited or is_neighbour_graph(data, distance):
-            return 0.0
-        # More would tear a flat data set's lineages, but a ball can hold a ball's distances.
-        return 6.0 if distance.metric in ("poincare", "tangent") else 2.0
-
-    def _build(self, count: int, schedule: Schedule, seed: int, weight: float) -> TSNEModel:
-        width = default_width(count) if self.geometry == "hyperbolic" else 1.0
-        width = width if self.width is None else self.width
-        model = TSNEModel(
-            count,
-            int(self.n_components),
-            self.tail if self.variant == "tsne" else math.inf,
-            self.geometry,
-            width,
-            schedule.exaggerations(),
-            float(self.angle),
-            grid=self.method == "auto",
-            seed=seed,
-            global_weight=weight,
-        )
-        model.threads = self._threads()
-        loss = KLDivergence(conditional=self.variant == "sne")
-        model.compile(
-            schedule.optimizer(width, self.geometry == "hyperbolic"),
-            loss,
-            steps_per_execution=schedule.steps_per_epoch,
-        )
-        return model
-
-    def _start(
-        self, model: TSNEModel, data: Any, distance: Distance, found: Affinities, seed: int
-    ) -> Any:
-        if isinstance(self.init, str):
-            return model.embedding.kernel.width * start(
-                data, distance, found, self.n_components, seed
-            )
-        given = check_array(self.init, input_name="init")
-        if given.shape != (shape := model.embedding.table.shape):
-            raise ValueError(f"`init` must have shape {tuple(shape)}. Received: {given.shape}")
-        if self.geometry == "euclidean":
-            return given
-        Distance("poincare").check(given)
-        return Distance("poincare").coordinates(given)
-
-    def _threads(self) -> int:
-        cores = CORES
-        if self.n_jobs == 0:
-            raise ValueError("`n_jobs` must be positive, or negative to count back from all cores.")
-        jobs = -1 if self.n_jobs is None else self.n_jobs
-        return jobs if jobs > 0 else max(1, cores + 1 + jobs)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        takes_distances = as_metric(self.metric).takes_distances
+        tags.input_tags.pairwise = takes_distances
+        tags.input_tags.positive_only = takes_distances
         tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags

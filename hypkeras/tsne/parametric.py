@@ -1,8 +1,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import keras
@@ -11,24 +10,37 @@ import tensorflow as tf
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from hypkeras import geometry
-from hypkeras.affinities import Affinities
-from hypkeras.basics.checks import check_count, check_positive
+from hypkeras.affinities import Distance
+from hypkeras.affinities.probabilities import as_rows
+from hypkeras.basics.checks import check_count, check_finite, check_positive
+from hypkeras.basics.keras_workarounds import on_host
 from hypkeras.basics.threads import pieces
 from hypkeras.data import neighbour_pairs
 from hypkeras.initializers.maps import principal_components
 from hypkeras.losses import SampledKLDivergence
-from hypkeras.models import ParametricTSNEModel
-from hypkeras.models.encoders import default_encoder
-from hypkeras.neighbours.distance import check_finite
+from hypkeras.models import ParametricTSNEModel, default_encoder
 from hypkeras.runs.fitting import Plan, fit
 from hypkeras.serving.placement import to_output
 from hypkeras.tsne.estimator import MapEstimator
 from hypkeras.tsne.nonparametric import TSNE
+from hypkeras.tsne.own_encoder import trainable_copy
+from hypkeras.tsne.training import MapPlan, plan
 
-_MOST_SEARCHED = 1 << 24  # numbers; more are searched by their principal components
-_GUIDANCE = 30.0
-_BLEND = 0.4
+# Euclidean data with more numbers and columns than these is searched by its principal components.
+_MOST_SEARCHED_NUMBERS = 1 << 24
+_MOST_SEARCHED_COLUMNS = 256
+_SEARCHED_COMPONENTS = 128
+
+_GUIDANCE = 30.0  # the guide has to outweigh the KL term, which alone finds a poor layout
+_BLEND = 0.4  # under a half, so that a blended row is still nearest to its own
+_PAIRS_PER_ROW = 5  # in an epoch, within these numbers of batches
+_FEWEST_BATCHES = 30
+_MOST_BATCHES = 1500
+_WARM_UP_PARTS = 20  # a deep network needs the first twentieth of the steps to take the full rate
+_LAST_RATE_SHARE = 0.005
+_ADAM_BETA_2 = 0.99  # Adam's usual memory is as long as a small job
+_MOST_ROWS_AT_ONCE = 8192
+_NUMBERS_AT_ONCE = 1 << 22
 
 
 class ParametricTSNE(MapEstimator):
@@ -37,9 +49,27 @@ class ParametricTSNE(MapEstimator):
     An ordinary t-SNE map is made first, and guides the encoder to a good layout.
 
     Args:
-        encoder: Any Keras model from rows to `n_components` numbers. A copy of it is trained.
+        n_components, perplexity, metric, geometry, tail, verbose, random_state: As in `TSNE`.
+        encoder: Any Keras model from rows to `n_components` numbers. A copy of it is trained. By
+            default `models.default_encoder`.
         epochs: Each takes about 5 pairs from every row, and from 30 to 1,500 batches.
         batch_size: The number of pairs in a batch.
+        learning_rate: Adam's highest, between a warm-up and a cosine decay.
+
+    Attributes:
+        embedding_: Where the encoder put the training rows, `(count, n_components)`.
+        kl_divergence_: That of `embedding_`.
+        model_: The trained Keras model.
+        history_: The logs of each epoch.
+
+    Example:
+
+    ```python
+    rows = np.random.default_rng(0).normal(size=(300, 10))
+    encoder = keras.Sequential([keras.layers.Dense(32, "silu"), keras.layers.Dense(2)])
+    tsne = hk.ParametricTSNE(encoder=encoder, epochs=2, random_state=0).fit(rows[:250])
+    placed = tsne.transform(rows[250:])
+    ```
     """
 
     def __init__(
@@ -49,7 +79,7 @@ class ParametricTSNE(MapEstimator):
         encoder: keras.Model | None = None,
         perplexity: float | Sequence[float] = 30.0,
         metric: str = "euclidean",
-        geometry: geometry.Geometry = "euclidean",
+        geometry: str = "euclidean",
         tail: float = 1.0,
         epochs: int = 10,
         batch_size: int = 256,
@@ -78,54 +108,73 @@ class ParametricTSNE(MapEstimator):
         log_dir: str | os.PathLike | None = None,
         checkpoint_dir: str | os.PathLike | None = None,
     ) -> Self:
-        """Train on vectors or images: an array, or a `tf.data.Dataset` of batches of them."""
-        rows, seed = self._read(X, reset=True), self._seed()
-        epochs, batch_size = check_count("epochs", self.epochs), self.batch_size
-        batches = int(np.clip(5 * len(rows) / check_count("batch_size", batch_size, 2), 30, 1500))
-        rate = check_positive("learning_rate", self.learning_rate)
-        encoder = self._encoder(rows, seed)
-        # A `tf.distribute` scope belongs to its thread, and the guide is no work to share out.
-        guide: Any = self._guide
-        if tf.distribute.has_strategy():
-            guide = lambda *given: ThreadPoolExecutor(1).submit(self._guide, *given).result()  # noqa: E731
-        positions, found, width = guide(rows, seed)
-        model = ParametricTSNEModel(encoder, self.geometry, positions.std() or 1)
-        model.build(rows.shape)
-        warm_up = epochs * batches // 20
-        schedule = keras.optimizers.schedules.CosineDecay(
-            0.0, epochs * batches - warm_up, 0.005, warmup_target=rate, warmup_steps=max(warm_up, 1)
-        )
-        loss = SampledKLDivergence(self.tail, self.geometry, width, _GUIDANCE)
-        model.compile(keras.optimizers.Adam(schedule, beta_2=0.99), loss)
+        """Train the encoder.
 
-        def data(first: int) -> tf.data.Dataset:
+        Args:
+            X: Vectors or images: an array `(count, ...)`, or a `tf.data.Dataset` of batches.
+            y, callbacks, log_dir, checkpoint_dir: As in `TSNE.fit`.
+        """
+        rows = self._read(X, reset=True)
+        seed = self._seed()
+        epochs = check_count("epochs", self.epochs)
+        batch_size = check_count("batch_size", self.batch_size, least=2)
+        rate = check_positive("learning_rate", self.learning_rate)
+        batches = int(
+            np.clip(_PAIRS_PER_ROW * len(rows) / batch_size, _FEWEST_BATCHES, _MOST_BATCHES)
+        )
+        encoder = self._encoder(rows, seed)
+        guide = self._trained_guide(rows, seed)
+        positions = guide.model.embedding.table.numpy()
+
+        def data(first_epoch: int) -> tf.data.Dataset:
             return neighbour_pairs(
-                rows, found, positions, batch_size, batches, seed, False, first, _BLEND
+                rows,
+                guide.affinities,
+                guide=positions,
+                batch_size=batch_size,
+                batches=batches,
+                seed=seed,
+                first_epoch=first_epoch,
+                blend=_BLEND,
             )
 
-        plan = Plan(model, data, epochs)
+        model = ParametricTSNEModel(encoder, self.geometry, scale=positions.std() or 1)
+        model.build(rows.shape)
+        model.compile(
+            keras.optimizers.Adam(rate, beta_2=_ADAM_BETA_2),
+            SampledKLDivergence(**guide.model.kernel.settings, guidance=_GUIDANCE),
+        )
         self.history_ = fit(
-            plan, self.verbose, log_dir, checkpoint_dir, callbacks, job=self._job(rows)
+            Plan(model=model, data=data, epochs=epochs, annealing=_annealing(epochs * batches)),
+            verbose=self.verbose,
+            log_dir=log_dir,
+            checkpoint_dir=checkpoint_dir,
+            callbacks=callbacks,
+            job=self._job(rows),
         )
         self.model_ = model
-        self._names = self._labels = None
-        self._keep(self._encode(rows))
+        self._positions = self._encode(rows)
+        self.kl_divergence_ = _divergence(self._positions, guide)
+        self._keep_names_and_labels(X, y)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
+        """Map the rows of `X`, which are shaped like those of `fit`."""
         check_is_fitted(self)
         rows = self._read(X, reset=False)
         if rows.shape[1:] != self.model_.row_shape:
             raise ValueError(
                 f"Rows must have shape {self.model_.row_shape}. Received: {rows.shape[1:]}"
             )
-        return to_output(self._encode(rows), self.geometry).numpy()
+        return to_output(self._encode(rows), self.space).numpy()
+
+    def mapped_rows(self, data: Any = None) -> tuple[Any, Distance] | None:
+        return None if data is None else (self._read(data, reset=False), Distance(self.metric))
 
     def _encode(self, rows: np.ndarray) -> np.ndarray:
-        blocks = (
-            rows[some] for some in pieces(len(rows), min(8192, 1 + (1 << 22) // rows[0].size))
-        )
-        return np.vstack([self.model_(block.astype(np.float32)) for block in blocks])
+        size = min(_MOST_ROWS_AT_ONCE, 1 + _NUMBERS_AT_ONCE // rows[0].size)
+        blocks = (rows[some].astype(self.model_.row_dtype) for some in pieces(len(rows), size))
+        return np.vstack([self.model_(block) for block in blocks])
 
     def _read(self, X: Any, reset: bool) -> np.ndarray:
         rows = _collect(X) if isinstance(X, tf.data.Dataset) else X
@@ -133,26 +182,33 @@ class ParametricTSNE(MapEstimator):
         check_finite(rows)
         return rows
 
-    def _encoder(self, rows: np.ndarray, seed: int) -> keras.Model:
+    def _encoder(self, rows: np.ndarray, seed: int) -> keras.Layer:
+        dim = check_count("n_components", self.n_components)
         if self.encoder is None:
-            return default_encoder(rows, check_count("n_components", self.n_components), seed)
-        sample, encoder = rows[:2].astype(np.float32), keras.models.clone_model(self.encoder)
-        if (shape := tuple(encoder(sample).shape[1:])) != (self.n_components,):
-            raise ValueError(
-                f"The encoder must give {self.n_components} numbers a row, not {shape}."
-            )
-        if self.encoder.built:
-            encoder.set_weights(self.encoder.get_weights())
+            return default_encoder(rows, dim, seed)
+        encoder = trainable_copy(self.encoder, rows, seed)
+        shape = tuple(encoder(rows[:2].astype(np.float32)).shape[1:])
+        if shape != (dim,):
+            raise ValueError(f"The encoder must give {dim} numbers a row, not {shape}.")
         return encoder
 
-    def _guide(self, rows: np.ndarray, seed: int) -> tuple[np.ndarray, Affinities, float]:
+    @on_host()
+    def _trained_guide(self, rows: np.ndarray, seed: int) -> MapPlan:
+        distance = Distance(self.metric)
         vectors = rows.reshape(len(rows), -1)
-        if vectors.size > _MOST_SEARCHED and vectors.shape[1] > 256 and self.metric == "euclidean":
-            vectors = principal_components(vectors, 128, np.random.default_rng(seed)).astype("f4")
-        names = "n_components", "perplexity", "metric", "geometry", "tail", "verbose"
-        tsne = TSNE(**{name: getattr(self, name) for name in names}, random_state=seed)
-        found = tsne.train(*tsne._read(vectors, reset=True))
-        return tsne._positions, found, tsne.model_.embedding.kernel.width
+        is_large = vectors.size > _MOST_SEARCHED_NUMBERS
+        if is_large and vectors.shape[1] > _MOST_SEARCHED_COLUMNS and distance == Distance():
+            random = np.random.default_rng(seed)
+            vectors = principal_components(vectors, _SEARCHED_COMPONENTS, random).astype("f4")
+        tsne = TSNE(
+            self.n_components,
+            perplexity=self.perplexity,
+            geometry=self.geometry,
+            tail=self.tail,
+        )
+        guide = plan(as_rows(vectors), distance, tsne.training_settings(), seed)
+        fit(guide, verbose=self.verbose, callbacks=[guide.stop])
+        return guide
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -161,13 +217,32 @@ class ParametricTSNE(MapEstimator):
         return tags
 
 
+def _annealing(steps: int) -> Callable:
+    warm_up = steps // _WARM_UP_PARTS
+    return keras.optimizers.schedules.CosineDecay(
+        initial_learning_rate=0.0,
+        warmup_target=1.0,
+        warmup_steps=max(warm_up, 1),
+        decay_steps=steps - warm_up,
+        alpha=_LAST_RATE_SHARE,
+    )
+
+
+@on_host()
+def _divergence(positions: np.ndarray, guide: MapPlan) -> float:
+    guide.model.embedding.table.assign(positions)
+    ids, affinities, *_ = next(iter(guide.data(0)))
+    _, divergence = guide.model.gradient(ids, affinities)
+    return float(divergence)
+
+
 def _collect(dataset: tf.data.Dataset) -> np.ndarray:
     """Neighbours are found among all the rows, so one pass gathers them."""
     if isinstance(dataset.element_spec, tuple):  # (rows, labels)
         dataset = dataset.map(lambda rows, *_: rows)
     shape = dataset.element_spec.shape
     if shape.rank == 1:
-        dataset = dataset.batch(4096)
+        dataset = dataset.batch(_MOST_ROWS_AT_ONCE)
     elif shape.rank and shape[0] is not None:
         raise ValueError(
             f"Elements of shape {shape} may be rows or batches. Batch the dataset once, "

@@ -14,11 +14,14 @@ def map_anndata(
     key: str = "X_tsne",
     overwrite: bool = False,
 ) -> MapEstimator:
-    """Map an AnnData object, write the map to `data.obsm[key]`, and return the fitted estimator.
+    """Map an AnnData object, write the map into it, and return the fitted estimator.
 
     Args:
+        data: The AnnData object.
         estimator: By default `TSNE(random_state=0)`.
         representation: `"X"` or a key of `obsm`. By default `"X_pca"` if there is one.
+        key: The map `(cells, n_components)` goes to `data.obsm[key]`.
+        overwrite: Replace what is there.
     """
     if key in data.obsm and not overwrite:
         raise ValueError(f"`obsm` already holds {key!r}. Choose another `key`, or set `overwrite`.")

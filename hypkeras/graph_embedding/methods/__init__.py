@@ -1,1 +1,49 @@
-"""The defaults of each graph method: which model, data and rate suit a graph."""
+"""The table of graph methods. To add one, write its `plan` in a file here, and give it a row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hypkeras.basics.checks import check_choice
+from hypkeras.graph_embedding.methods import edges, paper, walks
+from hypkeras.graph_embedding.settings import Settings
+from hypkeras.graphs.graph import Graph
+from hypkeras.runs.fitting import Plan
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """How a method trains, and what it can and cannot take.
+
+    Attributes:
+        plan: Chooses the model, the start, the data and the rate for a graph.
+        follows_direction: Whether it can train on edges that run one way.
+        takes_walks: Whether node2vec's `p` and `q` mean anything to it.
+        reads_hierarchies: Whether it matters that a hierarchy's edges run from child to ancestor.
+        scores_by_distance: Whether its points may be moved as a rigid whole.
+    """
+
+    plan: Callable[[Graph, Settings], Plan]
+    follows_direction: bool = True
+    takes_walks: bool = False
+    reads_hierarchies: bool = False
+    scores_by_distance: bool = True
+
+
+METHODS = {
+    "walks": Method(plan=walks.plan, takes_walks=True),
+    "edges": Method(plan=edges.plan, reads_hierarchies=True),
+    "paper": Method(
+        plan=paper.plan, takes_walks=True, follows_direction=False, scores_by_distance=False
+    ),
+}
+
+
+def method_for(settings: Settings) -> Method:
+    """The method that the settings name, unless it cannot take the rest of them."""
+    check_choice("method", settings.method, METHODS)
+    method = METHODS[settings.method]
+    if not method.takes_walks and (settings.p, settings.q) != (1, 1):
+        raise ValueError(f"`p` and `q` steer walks, and the method {settings.method!r} takes none.")
+    return method

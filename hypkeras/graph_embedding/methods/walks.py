@@ -3,86 +3,142 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import tensorflow as tf
-from scipy.optimize import brentq
-from scipy.special import expit
 
 from hypkeras.data import walks
-from hypkeras.geometry import from_tangent, separation
+from hypkeras.graph_embedding.methods.compiling import compile_options
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graphs.graph import Graph
-from hypkeras.graphs.walker import Walker
-from hypkeras.initializers.communities import community_directions, typical_path_length
+from hypkeras.initializers import BalancedBias, Communities
+from hypkeras.initializers.communities import typical_path_length
 from hypkeras.losses import WindowLoss
 from hypkeras.models import WalkModel
 from hypkeras.optimizers import RiemannianAdagrad
-from hypkeras.runs.fitting import Plan, falling_rate
+from hypkeras.runs.fitting import Plan, linear_annealing
 
 _EPOCHS = 10
+_WIDEST_WINDOW = 10  # a wider one reaches across communities
+_MOST_ROWS_A_STEP = 4096  # more would leave the processor's cache
+_NODES_PER_WALK_A_STEP = 64  # a step should touch only a part of the graph
+_FEWEST_WALKS_A_STEP = 32
+# A step of a small graph costs little beside setting it up, so it may as well take many.
+_FEWEST_STEPS_BELOW_NODES = {1000: 1500, 5000: 600}
 
 
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
+    """What suits a number of dimensions.
+
+    Attributes:
+        start_radius: Where the nodes start.
+        narrowest_window: The least that the window shrinks to where paths are short.
+        widest_short_window: Up to this window, walks of 16 nodes waste few pairs at their ends.
+        visits_per_window: With 30 more, how often each node is walked over in all.
+    """
+
     sharpness: float
-    radius: float
     negatives: float
-    rate: float
-    window: int
-    length: int
-    batch_size: int
-    steps: int  # in all the default epochs together
+    start_radius: float
+    narrowest_window: int
+    widest_short_window: int
+    visits_per_window: float
 
 
-def recipe(graph: Graph, dim: int) -> Recipe:
-    count, reach = int((graph.degree > 0).sum()), typical_path_length(graph)
-    # Context should span a community, which takes few steps where paths are short.
-    window = int(np.clip(round(2 * reach - 2), 8 if dim == 2 else 2, 10))
-    length = 16 if window <= (8 if dim == 2 else 6) else 32
-    batch_size = 8 * int(np.clip(count // 512, 4, 512 // length))
-    visits = 15 * window * (1 if 2 < dim <= 32 else 0.6) + 30
-    # A step of a small graph costs little beside the compiling, so it may as well take many.
-    fewest = 1500 if count < 1000 else 600 if count < 5000 else 1
-    steps = max(math.ceil(visits * count / (batch_size * length)), fewest)
-    if dim == 2:
-        # A plane is crowded: it needs a soft score and many negatives to keep classes apart.
-        rate = float(np.clip(6 / math.sqrt(count), 0.05, 0.6))
-        return Recipe(1.7, 1.0, 600.0, rate, window, length, batch_size, steps)
-    return Recipe(8.0, 0.6, 2.0, 0.03 * window, window, length, batch_size, steps)
+# A plane is crowded: it needs a soft score and many negatives to keep classes apart.
+_PLANE = Recipe(
+    sharpness=1.7,
+    negatives=600.0,
+    start_radius=1.0,
+    narrowest_window=8,
+    widest_short_window=8,
+    visits_per_window=9.0,
+)
+_SPACE = Recipe(
+    sharpness=8.0,
+    negatives=2.0,
+    start_radius=0.6,
+    narrowest_window=2,
+    widest_short_window=6,
+    visits_per_window=15.0,
+)
+# With many dimensions, the start leaves less for training to do.
+_MOST_NARROW_DIM = 32
+_WIDE_SPACE = replace(_SPACE, visits_per_window=9.0)
 
 
 def plan(graph: Graph, settings: Settings) -> Plan:
-    chosen, seed = recipe(graph, settings.dim), settings.seed
-    steps = math.ceil(chosen.steps / _EPOCHS)
-    walks_per_node = steps * chosen.batch_size / np.count_nonzero(np.diff(graph.adjacency.indptr))
+    dim, seed = settings.dim, settings.seed
+    recipe = _PLANE if dim == 2 else _SPACE if dim <= _MOST_NARROW_DIM else _WIDE_SPACE
+    count = int(np.count_nonzero(graph.degree))
+    # Context should span a community, which takes few steps where paths are short.
+    span = round(2 * typical_path_length(graph) - 2)
+    window = int(np.clip(span, recipe.narrowest_window, _WIDEST_WINDOW))
+    length = 16 if window <= recipe.widest_short_window else 32
+    batch_size = _walks_a_step(count, length)
+    visits = recipe.visits_per_window * window + 30
+    steps = _steps_an_epoch(count, visits, rows_a_step=batch_size * length)
+    epochs = _EPOCHS if settings.epochs is None else settings.epochs
 
     def data(first_epoch: int) -> tf.data.Dataset:
-        size = chosen.length, walks_per_node, chosen.batch_size
-        return walks(graph, *size, settings.p, settings.q, seed, first_epoch=first_epoch)
+        return walks(
+            graph,
+            length=length,
+            walks_per_node=steps * batch_size / np.count_nonzero(np.diff(graph.adjacency.indptr)),
+            batch_size=batch_size,
+            p=settings.p,
+            q=settings.q,
+            seed=seed,
+            first_epoch=first_epoch,
+        )
 
-    epochs = _EPOCHS if settings.epochs is None else settings.epochs
-    model = WalkModel(graph.nodes, settings.dim, settings.geometry, seed, chosen.sharpness)
-    start = chosen.radius * community_directions(graph, settings.dim, seed)
-    model.embedding.table.assign(start)
-    bias = _balanced_bias(graph, start, chosen, settings)
-    model.bias.table.assign(np.full((len(start), 1), bias))
-    rate = falling_rate(settings.learning_rate or chosen.rate, epochs * steps)
-    model.compile(RiemannianAdagrad(rate), WindowLoss(chosen.window, chosen.negatives))
-    return Plan(model, data, epochs)
+    start = Communities(graph, radius=recipe.start_radius, seed=seed).values(dim)
+    bias = BalancedBias(
+        graph,
+        start,
+        sharpness=recipe.sharpness,
+        window=window,
+        negatives=recipe.negatives,
+        geometry=settings.geometry,
+        seed=seed,
+    )
+    model = WalkModel(
+        graph.nodes,
+        dim=dim,
+        geometry=settings.geometry,
+        seed=seed,
+        sharpness=recipe.sharpness,
+        initializer=start,
+        bias_initializer=bias,
+    )
+    model.compile(
+        RiemannianAdagrad(settings.learning_rate or _rate(count, dim, window)),
+        WindowLoss(window, recipe.negatives),
+        **compile_options(
+            steps=(epochs or _EPOCHS) * steps,
+            pairs=2 * batch_size * length**2,
+            coordinates=batch_size * length * dim,
+        ),
+    )
+    return Plan(model=model, data=data, epochs=epochs, annealing=linear_annealing(epochs * steps))
 
 
-def _balanced_bias(graph: Graph, start: np.ndarray, chosen: Recipe, settings: Settings) -> float:
-    """The bias at which pull and push cancel, so that the first steps do not spoil the start."""
-    random, walker = np.random.default_rng(settings.seed), Walker(graph.adjacency)
-    nodes, _ = walker.walk(random.choice(walker.starts, 2000), chosen.window + 1, random)
-    points = from_tangent(start[nodes]).numpy()
-    pairs = np.stack([points[:, 1:], np.roll(points[:, 1:], 1, axis=0)])
-    near, far = -chosen.sharpness * np.log1p(separation(points[:, :1], pairs, settings.geometry))
-    weight = np.arange(chosen.window, 0, -1)
+def _walks_a_step(count: int, length: int) -> int:
+    wanted = np.clip(
+        count // _NODES_PER_WALK_A_STEP, _FEWEST_WALKS_A_STEP, _MOST_ROWS_A_STEP // length
+    )
+    return int(wanted) // 8 * 8  # so that up to eight replicas can share them evenly
 
-    def slope(offset: float) -> float:
-        return (weight * (chosen.negatives * expit(far + offset) - expit(-near - offset))).sum()
 
-    return brentq(slope, -30, 100) / 2
+def _steps_an_epoch(count: int, visits: float, rows_a_step: int) -> int:
+    floors = [steps for nodes, steps in _FEWEST_STEPS_BELOW_NODES.items() if count < nodes]
+    steps = max([math.ceil(visits * count / rows_a_step), *floors])
+    return math.ceil(steps / _EPOCHS)
+
+
+def _rate(count: int, dim: int, window: int) -> float:
+    if dim == 2:  # about the room that a few dozen nodes have in the plane
+        return float(np.clip(6 / math.sqrt(count), 0.05, 0.6))
+    return 0.03 * window  # the longer the paths, the further the start is from the end

@@ -54,7 +54,7 @@ def tsne(arguments: Namespace) -> None:
             **chosen(arguments, "metric", "curvature", "geometry", "variant", "tail"),
         )
         estimator.fit(table.data, labels, log_dir=draft.logs, checkpoint_dir=draft.checkpoints)
-        estimator.write(draft.folder, estimator.scene(labels, table.names), table.report)
+        estimator.write(draft.folder, names=table.names, report=table.report)
     say(f"Wrote {arguments.output} (KL divergence {estimator.kl_divergence_:.3f})")
 
 

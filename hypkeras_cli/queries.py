@@ -10,22 +10,22 @@ import pandas as pd
 import hypkeras as hk
 from hypkeras.files.text import naming, read_text
 from hypkeras.runs.contents import as_text
-from hypkeras_cli.inputs import graph_run, map_quality, node_labels
+from hypkeras_cli.inputs import graph_run, run_labels
 
 
 def evaluate(arguments: Namespace) -> None:
     run = hk.load(arguments.run)
-    if isinstance(run, hk.GraphEmbedding):
-        labels = node_labels(arguments, run.graph)
-        table = hk.evaluate(run, labels, arguments.tasks, arguments.baseline, verbose=1)
-    elif arguments.tasks or arguments.baseline or arguments.labels:
-        raise ValueError("--tasks, --baseline and --labels are for graph runs, and this is a map.")
-    else:
-        scores = {"kl_divergence": run.history_[-1]["loss"], **map_quality(run).overall}
-        table = pd.DataFrame({run.geometry: scores})
-    print(
-        table.to_json(indent=1) if arguments.json else table.to_string(float_format="{:.3f}".format)
+    table = hk.evaluate(
+        run,
+        labels=run_labels(arguments, run),
+        tasks=arguments.tasks,
+        baseline=arguments.baseline,
+        verbose=1,
     )
+    if arguments.json:
+        print(table.to_json(indent=1))
+    else:
+        print(table.to_string(float_format="{:.3f}".format))
 
 
 def nearest(arguments: Namespace) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 
 import hypkeras as hk
@@ -12,7 +11,8 @@ from hypkeras.basics.checks import check_choice
 from hypkeras.basics.names import NodeIndex
 from hypkeras.plots.canvas import render
 from hypkeras.runs.folder import check_free, replace_file
-from hypkeras_cli.inputs import graph_run, map_quality, node_labels, row_labels, say
+from hypkeras.tsne.scoring import fidelity
+from hypkeras_cli.inputs import graph_run, run_labels, say
 
 
 def plot(arguments: Namespace) -> None:
@@ -21,21 +21,18 @@ def plot(arguments: Namespace) -> None:
     check_choice("--output", kind, ("png", "pdf", "svg", *["html"] * (not arguments.distortion)))
     check_free(output, arguments.overwrite)
     run = hk.load(arguments.run)
-    if isinstance(run, hk.GraphEmbedding):
-        scene = run.scene(node_labels(arguments, run.graph))
-    else:
-        scene = run.scene()
-        if arguments.labels is not None:
-            scene = replace(scene, labels=row_labels(arguments, scene.names, len(scene.tangent)))
+    scene = run.scene(run_labels(arguments, run))
     if arguments.centre is not None:
         index = NodeIndex(scene.names or range(len(scene.tangent)))
         scene = scene.centred_on(index.rows([arguments.centre])[0])
     if kind == "html":
         content = hk.plots.Page(scene).html.encode()
     elif arguments.distortion:
-        content = render(hk.plots.draw_distortion(scene, vars(map_quality(run))), kind)
+        if isinstance(run, hk.GraphEmbedding):
+            raise ValueError("--distortion is for maps, and this is a graph's run.")
+        content = render(hk.plots.draw_distortion(scene, vars(fidelity(run))), kind)
     else:
-        content = render(hk.plots.draw(scene, None, arguments.title, arguments.hubs), kind)
+        content = render(hk.plots.draw(scene, title=arguments.title, hubs=arguments.hubs), kind)
     replace_file(output, content)
     say(f"Wrote {output}")
 

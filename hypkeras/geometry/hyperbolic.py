@@ -1,0 +1,93 @@
+"""Hyperbolic space of curvature -1."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import tensorflow as tf
+
+from hypkeras.geometry import moves
+from hypkeras.geometry.points import from_poincare, from_tangent, split, to_poincare, to_tangent
+from hypkeras.geometry.space import Space, log_products
+from hypkeras.geometry.vectors import dot, join, length_and_direction, versine
+
+# A round moves the centre by about 1 at most, and deep hierarchies reach radius 30.
+_CENTRE_ROUNDS = 30
+
+
+class Hyperbolic(Space):
+    name = "hyperbolic"
+    curved = True
+    tangent_metric = "tangent"
+    coordinate_metric = "poincare"
+
+    def circle_radius(self, radius: tf.Tensor) -> tf.Tensor:
+        return tf.sinh(radius)
+
+    def radius_of_circle(self, circle_radius: tf.Tensor) -> tf.Tensor:
+        return tf.asinh(circle_radius)
+
+    def product_factors(self, points: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        radius, direction = split(points)
+        time = tf.cosh(radius)
+        spatial = tf.sinh(radius) * direction
+        return join(time, -spatial), join(time, spatial)
+
+    def far_distances(self, left: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
+        return tf.cast(log_products(left, right), left.dtype)
+
+    def recentre(self, points: tf.Tensor, centre: tf.Tensor) -> tf.Tensor:
+        return moves.translate_to_origin(points, centre)
+
+    def midpoint(self, points: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
+        radius, direction = split(points)
+        shares = weights[..., None]
+        reach = shares * tf.sinh(radius)
+        spatial = tf.reduce_mean(reach * direction, axis=-2, keepdims=True)
+        length, heading = length_and_direction(spatial)
+        # The mean time coordinate less `length`, as a sum of positive terms.
+        slack = shares * tf.exp(-radius) + reach * versine(direction, heading)
+        slack = tf.reduce_mean(slack, axis=-2, keepdims=True)
+        radius = (tf.math.log(slack + 2 * length) - tf.math.log(slack)) / 2
+        return tf.squeeze(join(radius, heading), axis=-2)
+
+    def centre(self, points: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
+        middle = self.midpoint(points, weights)
+        for _ in range(_CENTRE_ROUNDS):
+            middle = self.midpoint(points, weights / (1 + self.separation(points, middle)))
+        return middle
+
+    def coordinates(self, tangent: tf.Tensor) -> tf.Tensor:
+        # In float32 all points beyond radius 17 would lie on the rim.
+        return to_poincare(from_tangent(tf.cast(tangent, tf.float64)))
+
+    def from_coordinates(self, coordinates: tf.Tensor) -> tf.Tensor:
+        return to_tangent(from_poincare(coordinates))
+
+    def largest_radius(self, dtype: str) -> float:
+        return math.log(np.finfo(dtype).max) / 2
+
+    def riemannian_gradient(
+        self, tangent: tf.Tensor, gradient: tf.Tensor, curvature: float = 1.0
+    ) -> tf.Tensor:
+        radius, direction = split(from_tangent(math.sqrt(curvature) * tangent))
+        radial = dot(gradient, direction) * direction
+        return radial + (gradient - radial) * (radius / tf.sinh(radius))
+
+    def geodesic_step(
+        self, tangent: tf.Tensor, vectors: tf.Tensor, curvature: float = 1.0
+    ) -> tf.Tensor:
+        scale = math.sqrt(curvature)
+        moved = moves.exponential_map(from_tangent(scale * tangent), scale * vectors)
+        return to_tangent(moved) / scale
+
+    def polar_step(
+        self, tangent: tf.Tensor, vectors: tf.Tensor, curvature: float = 1.0
+    ) -> tf.Tensor:
+        scale = math.sqrt(curvature)
+        moved = moves.polar_step(from_tangent(scale * tangent), scale * vectors)
+        return to_tangent(moved) / scale
+
+
+HYPERBOLIC = Hyperbolic()

@@ -1,0 +1,88 @@
+import keras
+import networkx as nx
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
+from sklearn.decomposition import PCA
+
+import hypkeras as hk
+from hypkeras import initializers
+
+GRAPH = hk.as_graph(nx.ring_of_cliques(8, 5))
+ROWS = np.random.default_rng(0).normal(size=(40, 4)) * [9, 4, 1, 1]
+START = initializers.Communities(GRAPH, seed=0).values(2)
+EXAMPLES = {
+    "BalancedBias": initializers.BalancedBias(GRAPH, START, sharpness=2, window=3, seed=1),
+    "Communities": initializers.Communities(GRAPH, radius=np.arange(40.0), seed=1),
+    "Patch": initializers.Patch(seed=1, draw=1),
+    "PrincipalComponents": initializers.PrincipalComponents(
+        csr_array(ROWS / 50), hk.affinities.Distance("poincare", 2.0), width=0.5, seed=1
+    ),
+    "SpanningTree": initializers.SpanningTree(GRAPH, seed=1),
+    "SpectralLayout": initializers.SpectralLayout(hk.affinities.affinities(ROWS, 5), seed=1),
+}
+
+
+@pytest.mark.parametrize("name", initializers.__all__)
+def test_an_initializer_gives_the_same_start_after_saving(name, tmp_path):
+    layer = keras.layers.Embedding(40, 3, embeddings_initializer=EXAMPLES[name])
+    keras.Sequential([keras.Input((1,)), layer]).save(tmp_path / "model.keras")
+    loaded = keras.saving.load_model(tmp_path / "model.keras").layers[0].embeddings_initializer
+    assert_array_equal(loaded((40, 3)), layer.embeddings)
+
+
+def test_our_tables_do_not_keep_the_data_that_they_started_from():
+    table = hk.layers.PolarEmbedding(40, initializer=EXAMPLES["SpanningTree"])
+    assert len(str(table.get_config())) < 1000
+    with pytest.raises(ValueError, match="table of 40 rows"):
+        hk.layers.PolarEmbedding(41, initializer=EXAMPLES["SpanningTree"])
+
+
+@pytest.mark.parametrize("dim", [2, 8])
+def test_communities_point_one_way(dim):
+    directions = initializers.Communities(GRAPH, radius=1, seed=0).values(dim)
+    cosines = directions @ directions.T - 2 * np.eye(40)
+    assert_array_equal(cosines.argmax(axis=1) // 5, np.arange(40) // 5)
+
+
+def test_a_map_starts_as_a_small_copy_of_the_principal_components():
+    start = initializers.PrincipalComponents(ROWS, seed=0).values(2)
+    correlations = np.corrcoef(start.T, PCA(2).fit_transform(ROWS).T).diagonal(2)
+    assert_allclose(abs(correlations), 1, atol=1e-2)
+    assert start.std() < 0.02
+
+
+def test_a_walk_model_built_by_hand_reaches_what_embed_graph_does():
+    graph = hk.as_graph(nx.connected_watts_strogatz_graph(3000, 6, 0.05, seed=0))
+
+    def score(points):
+        return hk.evaluation.reconstruction(points, graph.adjacency, sample=300)["map"]
+
+    def by_hand(**starts):
+        model = hk.models.WalkModel(graph.nodes, dim=8, seed=0, sharpness=8.0, **starts)
+        loss = hk.losses.WindowLoss(window=7, negatives=2.0)
+        model.compile(hk.optimizers.RiemannianAdagrad(0.2), loss, jit_compile=False)
+        annealing = keras.optimizers.schedules.PolynomialDecay(1.0, 600, 0.02)
+        walks = hk.data.walks(graph, batch_size=40, seed=0).repeat()
+        model.fit(walks, steps_per_epoch=600, annealing=annealing, verbose=0)
+        return score(model.points)
+
+    start = initializers.Communities(graph, seed=0).values(8)
+    bias = initializers.BalancedBias(graph, start, sharpness=8.0, window=7, negatives=2.0, seed=0)
+    one_call = score(hk.embed_graph(graph, dim=8, verbose=0).points)
+    assert by_hand(initializer=start, bias_initializer=bias) > one_call - 0.01 > by_hand()
+
+
+def test_a_map_built_by_hand_reaches_what_tsne_does(digits):
+    rows = digits[0][:600]
+    model = hk.models.TSNEModel(
+        len(rows),
+        exaggeration=hk.optimizers.Phases(steps=[40, 80], values=[12, 1]),
+        initializer=initializers.PrincipalComponents(rows, seed=0),
+    )
+    model.compile()
+    steps = hk.data.map_steps(hk.affinities.affinities(rows))
+    model.fit(steps, epochs=10, verbose=0)
+    tsne = hk.TSNE(random_state=0).fit(rows)
+    assert model.evaluate(steps.take(1), verbose=0) < 1.03 * tsne.kl_divergence_
