@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test benchmarks
+.PHONY: demo test test-oldest benchmarks
 
 demo: .venv/installed
 	$(BIN)/hypkeras demo
@@ -12,6 +12,12 @@ test: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
+# The same tests on the oldest versions that setup.cfg allows.
+test-oldest: | $(BIN)/uv
+	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv-oldest
+	$(INSTALL) --python .venv-oldest --resolution lowest-direct -e '.[test]'
+	.venv-oldest/bin/pytest -q -n 2 --dist loadfile
+
 # These two variables would hold the peers' BLAS to a slower kernel than the processor has.
 benchmarks: .venv/installed-peers
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
@@ -21,12 +27,16 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q uv
 
-INSTALL := $(BIN)/uv pip install -q --compile-bytecode --system-certs --python $(BIN)/python -e
+INSTALL := $(BIN)/uv pip install -q --compile-bytecode --system-certs
 
 .venv/installed: setup.cfg | $(BIN)/uv
-	$(INSTALL) .
+	$(INSTALL) --python .venv -e .
+	touch $@
+
+.venv/installed-test: setup.cfg tests/overrides.txt | $(BIN)/uv
+	$(INSTALL) --python .venv --overrides tests/overrides.txt -e '.[test]'
 	touch $@
 
 .venv/installed-%: setup.cfg | $(BIN)/uv
-	$(INSTALL) '.[$*]'
+	$(INSTALL) --python .venv -e '.[$*]'
 	touch $@

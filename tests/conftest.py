@@ -42,11 +42,10 @@ def parents():
 
 @pytest.fixture(scope="session")
 def two_parents(parents):
-    """That tree with a second parent for each leaf, which no start from a tree can know."""
-    random = np.random.default_rng(0)
-    twigs = [child for child, _ in parents if len(child) == 4]
-    leaves = [child for child, _ in parents if len(child) == 5]
-    return parents + [(leaf, str(random.choice(twigs))) for leaf in leaves]
+    """That tree with a second parent for a third of the leaves, which a tree's start ignores."""
+    uncle = {"a": "c", "b": "a", "c": "b"}
+    leaves = [child for child, _ in parents if len(child) == 5 and child.endswith("a")]
+    return parents + [(leaf, leaf[:3] + uncle[leaf[3]]) for leaf in leaves]
 
 
 @pytest.fixture(scope="session")

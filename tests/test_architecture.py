@@ -20,6 +20,13 @@ def test_imports_point_only_down_the_documented_table():
                     assert other == own or level[other] > level[own], f"{path} imports {other}"
 
 
+def test_each_package_says_which_group_it_is_in():
+    for path in (ROOT / "hypkeras").glob("*/__init__.py"):
+        group = ast.get_docstring(ast.parse(path.read_text())).split()[0]
+        expected = ["Public."] if path.parent.name in hk.__all__ else ["Internal.", "One"]
+        assert group in expected, path
+
+
 @pytest.mark.parametrize("name", hk.__all__)
 def test_every_public_name_is_in_the_api_page(name):
     listed = re.findall(r"`(\w+)`", (ROOT / "docs/api.md").read_text())

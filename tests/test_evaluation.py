@@ -63,8 +63,9 @@ def test_the_report_sets_the_flat_baseline_beside_a_hierarchy(two_parents):
 
     table, start = report(None, baseline=True), report(0)["hyperbolic"]
     assert list(table) == ["hyperbolic", "euclidean"]
-    assert table.loc["ancestor_auc", "hyperbolic"] > max(0.9, start["ancestor_auc"] + 0.03)
-    assert table.loc["map", "hyperbolic"] > max(table.loc["map", "euclidean"], start["map"] + 0.1)
+    for measure in ("map", "ancestor_map"):
+        assert table.loc[measure, "hyperbolic"] > 0.985 > start[measure]
+        assert table.loc[measure, "euclidean"] < 0.9
 
 
 def test_a_map_is_scored_like_an_embedding(disk_map, parametric, blobs):

@@ -71,7 +71,7 @@ def test_a_walk_model_built_by_hand_reaches_what_embed_graph_does():
     start = initializers.Communities(graph, seed=0).values(8)
     bias = initializers.BalancedBias(graph, start, sharpness=8.0, window=7, negatives=2.0, seed=0)
     one_call = score(hk.embed_graph(graph, dim=8, verbose=0).points)
-    assert by_hand(initializer=start, bias_initializer=bias) > one_call - 0.01 > by_hand()
+    assert by_hand(initializer=start, bias_initializer=bias) > one_call - 0.005 > by_hand()
 
 
 def test_a_map_built_by_hand_reaches_what_tsne_does(digits):

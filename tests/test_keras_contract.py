@@ -162,11 +162,24 @@ def test_stock_optimizers_train_and_loss_scaling_changes_nothing(case):
     start = case.model()
     adam = case.model(optimizer=keras.optimizers.Adam(0.02))
     sgd = case.model(optimizer=keras.optimizers.SGD(0.05))
-    scaled = case.model(optimizer=keras.optimizers.SGD(0.05, loss_scale_factor=1024))
+    scaled = case.model(optimizer=keras.optimizers.LossScaleOptimizer(keras.optimizers.SGD(0.05)))
     for model in (adam, sgd, scaled):
         model.fit(case.data, verbose=0)
         assert case.mean_loss(model) < case.mean_loss(start)
     assert_same_weights(scaled, sgd, rtol=1e-4, atol=1e-6)
+
+
+def test_a_fixed_loss_scale_trains_a_map_and_is_refused_for_sparse_gradients():
+    def sgd(**options):
+        return keras.optimizers.SGD(0.5, **options)
+
+    case = CASES["TSNEModel"]
+    models = case.model(optimizer=sgd()), case.model(optimizer=sgd(loss_scale_factor=1024))
+    for model in models:
+        model.fit(case.data, verbose=0)
+    assert_same_weights(*models)
+    with pytest.raises(ValueError, match="sparse gradient"):
+        CASES["WalkModel"].model(optimizer=sgd(loss_scale_factor=1024))
 
 
 def test_stock_callbacks_work_and_saving_or_pickling_loses_nothing(case, tmp_path):

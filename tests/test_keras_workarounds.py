@@ -21,12 +21,12 @@ OWNERS = {
 
 
 def foreign_private_names(path):
-    """The private attributes that a file uses and the package itself never defines."""
+    """The private attributes of Keras's or TensorFlow's objects that a file uses."""
     attributes = (node for node in ast.walk(ast.parse(path.read_text())) if hasattr(node, "attr"))
     private = {node.attr for node in attributes if node.attr.startswith("_")}
-    is_theirs = (keras.Model(), keras.optimizers.SGD(), tf.Graph(), tf)
-    python_own = set(dir(object)) | {"__name__", "__version__", "__call__"}
-    return {name for name in private - python_own if any(hasattr(one, name) for one in is_theirs)}
+    theirs = keras.Model(), keras.optimizers.SGD(), tf.Graph(), tf
+    not_theirs = {*dir(hk.TSNE), "__name__", "__version__", "__call__"}
+    return {name for name in private - not_theirs if any(hasattr(one, name) for one in theirs)}
 
 
 @pytest.mark.parametrize("name", OWNERS)

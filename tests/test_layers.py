@@ -71,8 +71,8 @@ def test_stock_sgd_trains_a_table_whose_root_is_at_the_origin(taxonomy, jit_comp
     assert losses[-1] < losses[0] / 2
     assert abs(table.table.numpy() - taxonomy.tangent).max() < 1
     model.export(tmp_path, verbose=False)
-    served = tf.saved_model.load(tmp_path).serve(np.arange(121, dtype=np.int32))
-    assert_allclose(served, model(np.arange(121)), rtol=1e-5)
+    served = tf.saved_model.load(tmp_path)
+    assert_allclose(served.serve(np.arange(121, dtype=np.int32)), model(np.arange(121)), rtol=1e-5)
 
 
 @pytest.mark.parametrize("radius", [0, 1e-6, 0.05, 2])

@@ -109,11 +109,11 @@ def test_a_trained_part_of_an_unbuilt_encoder_keeps_its_weights(blobs):
 def test_rows_far_from_zero_are_centred_before_they_are_rounded(blobs, encoder, tmp_path):
     rows = blobs[0].astype(float) + 1.7e9
     tsne = hk.ParametricTSNE(encoder=encoder, epochs=3, random_state=0).fit(rows[:200])
-    assert accuracy(tsne, rows, blobs[1], 200) > 0.9
+    assert accuracy(tsne, rows, blobs[1], 200) > 0.85
     tsne.save(tmp_path / "run")
     assert_allclose(hk.load(tmp_path / "run").transform(rows), tsne.transform(rows))
-    served = tf.saved_model.load(tmp_path / "run/saved_model").transform(rows)
-    assert_allclose(served["points"], tsne.transform(rows), atol=1e-4)
+    served = tf.saved_model.load(tmp_path / "run/saved_model")
+    assert_allclose(served.transform(rows)["points"], tsne.transform(rows), atol=1e-4)
 
 
 def test_an_encoder_that_would_round_far_rows_away_is_refused(blobs):

@@ -56,7 +56,7 @@ def test_training_finds_the_second_parents_that_the_start_cannot_know(two_parent
         answers = zip(wanted, embedding.ancestors(leaves, 10), strict=True)
         return np.mean([name in true for true, found in answers for name, _ in found[: len(true)]])
 
-    assert share_of_true_ancestors(None) > max(0.9, share_of_true_ancestors(0) + 0.1)
+    assert share_of_true_ancestors(None) > 0.95 > share_of_true_ancestors(0)
 
 
 def test_the_root_has_no_ancestors(taxonomy):

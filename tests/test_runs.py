@@ -115,6 +115,23 @@ def test_a_newer_run_asks_for_an_upgrade(run):
         hk.load(run)
 
 
+def test_a_run_from_a_newer_keras_is_not_called_damaged(run, monkeypatch):
+    def fail(*_, **__):
+        raise TypeError("Unrecognized keyword arguments passed to Dense")
+
+    monkeypatch.setattr(keras.saving, "load_model", fail)
+    monkeypatch.setattr(keras, "__version__", "3.0.0")
+    with pytest.raises(ValueError, match=r"intact.*this is 3\.0\.0\. Upgrade Keras"):
+        hk.load(run)
+
+
+def test_both_kinds_of_run_take_labels_when_they_are_saved(club, flat_map, tmp_path):
+    for name, result in {"graph": club, "map": flat_map}.items():
+        labels = np.arange(len(result.scene().tangent)) % 3
+        result.save(tmp_path / name, labels=labels)
+        assert_array_equal(hk.load(tmp_path / name).scene().labels.first, labels)
+
+
 class Interrupt(keras.callbacks.Callback):
     def on_epoch_begin(self, epoch, logs=None):
         if epoch == 2:

@@ -33,7 +33,8 @@ def test_the_map_is_as_good_as_scikit_learns(digits):
     data = digits[0][:500]
     ours, theirs = hk.TSNE(random_state=0).fit(data), manifold.TSNE(random_state=0).fit(data)
     assert ours.kl_divergence_ < 1.03 * theirs.kl_divergence_
-    assert set(inspect.signature(manifold.TSNE).parameters) <= set(ours.get_params())
+    parameters = set(inspect.signature(manifold.TSNE).parameters) - {"n_iter"}  # a dropped alias
+    assert parameters <= set(ours.get_params())
     assert {name for name in vars(theirs) if name.endswith("_")} <= set(dir(ours))
 
 

@@ -133,5 +133,8 @@ def log_products(left: tf.Tensor, right: tf.Tensor, least: tf.Tensor | float = 1
     scale = _FLOAT64_PRODUCT_SCALE if left.dtype == tf.float64 else 1.0
     # Only the product needs the points' precision, and float32 logarithms are much faster.
     products = tf.cast(tf.matmul(left * scale, right, transpose_b=True), tf.float32)
-    products = tf.clip_by_value(products, tf.cast(least, tf.float32) * scale, _LARGEST_PRODUCT)
+    # XLA's own clipping may turn the NaN of a refused point into a number.
+    least = tf.cast(least, tf.float32) * scale
+    products = tf.where(products < least, least, products)
+    products = tf.where(products > _LARGEST_PRODUCT, _LARGEST_PRODUCT, products)
     return tf.math.log(products) - float(np.log(scale))

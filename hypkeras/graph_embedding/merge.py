@@ -13,10 +13,11 @@ def merged(old: Graph, new: Graph) -> Graph:
     fresh = np.flatnonzero(rows < 0)
     rows[fresh] = len(old.nodes) + np.arange(len(fresh))
     # A file of digits gives integers, but they should match the type of the names they join.
-    kind = str if all(type(name) is str for name in old.nodes) else lambda name: name
-    nodes = old.nodes + [kind(new.nodes[row]) for row in fresh]
-    entries, before = new.adjacency.tocoo(), old.adjacency.copy()
-    before.resize((len(nodes),) * 2)
-    at = rows[entries.row].astype(np.int32), rows[entries.col].astype(np.int32)
-    adjacency = before.maximum(sp.csr_array((entries.data, at), before.shape))
+    are_texts = all(type(name) is str for name in old.nodes)
+    nodes = old.nodes + [str(new.nodes[row]) if are_texts else new.nodes[row] for row in fresh]
+    before = old.adjacency.copy()
+    before.resize((len(nodes), len(nodes)))
+    entries = new.adjacency.tocoo()
+    ends = rows[entries.row].astype(np.int32), rows[entries.col].astype(np.int32)
+    adjacency = before.maximum(sp.csr_array((entries.data, ends), before.shape))
     return Graph(nodes, adjacency, old.directed, old.attributes, {**old.report})

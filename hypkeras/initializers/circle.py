@@ -8,8 +8,11 @@ import scipy.sparse as sp
 from hypkeras.basics.threads import kernel
 from hypkeras.initializers.louvain import Level, linked, nested_communities
 
-_MOST_ANNEALED = 64
-_SWEEPS = 12
+_MOST_ANNEALED = 64  # an attempt costs the square of the number of groups
+_ATTEMPTS_PER_GROUP = 500
+_SWEEPS = 12  # after which few members still change places
+_DAMPING = 0.7  # two members that each took their whole pull would only swap for ever
+_JITTER = 1e-3  # of a member's width, to break ties
 
 
 def community_angles(links: sp.csr_array, random: np.random.Generator) -> np.ndarray:
@@ -41,7 +44,8 @@ def _arrange_members(
     random: np.random.Generator,
 ) -> np.ndarray:
     """Sort the members of each wedge, again and again, by where their links pull them."""
-    links, parent = level.links.tocoo(), level.parent
+    links = level.links.tocoo()
+    parent = level.parent
     between = links.row != links.col
     tails, heads, weights = links.row[between], links.col[between], links.data[between]
     strength = np.maximum(np.bincount(tails, weights, len(width)), 1e-30)
@@ -52,15 +56,16 @@ def _arrange_members(
         gap = (angles[heads] - angles[tails] + np.pi) % (2 * np.pi) - np.pi
         # A far neighbour says which side to be on, but must not outweigh the near ones.
         pull = np.bincount(tails, weights * np.clip(gap, -reach, reach), len(width)) / strength
-        jitter = 1e-3 * width * random.random(len(width))
-        offset = pack(parent, width, offset + 0.7 * pull + jitter)
+        jitter = _JITTER * width * random.random(len(width))
+        offset = pack(parent, width, offset + _DAMPING * pull + jitter)
     return parent_angle[parent] + offset
 
 
 def _arrange_top(level: Level, width: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Search for the best order of the largest groups; lone components fall in between."""
-    key, groups = random.random(len(width)), linked(level.links)
-    if len(groups) > 3:
+    key = random.random(len(width))
+    groups = linked(level.links)
+    if len(groups) > 3:  # fewer have only one order round a circle
         affinity = level.links[groups][:, groups].toarray().astype(float)
         inside = affinity.diagonal().copy()
         np.fill_diagonal(affinity, 0)
@@ -69,7 +74,8 @@ def _arrange_top(level: Level, width: np.ndarray, random: np.random.Generator) -
         affinity *= np.outer(boost, boost)
         step = affinity / affinity.sum(axis=1, keepdims=True)
         affinity += (affinity + affinity @ step) @ step
-        order = _anneal(affinity, width[groups], random.random((500 * len(groups), 4)))
+        draws = random.random((_ATTEMPTS_PER_GROUP * len(groups), 4))
+        order = _anneal(affinity, width[groups], draws)
         key[groups[order]] = np.arange(len(groups)) / len(groups)
     return pack(level.parent, width, key)
 
@@ -77,12 +83,19 @@ def _arrange_top(level: Level, width: np.ndarray, random: np.random.Generator) -
 @kernel
 def _anneal(affinity: np.ndarray, width: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """Minimise `Σ affinity * sqrt(angle)` by reversing or rolling stretches of the order."""
-    count, total = len(width), width.sum()
-    order, trial, centre = np.arange(count), np.arange(count), np.zeros(count)
+    count = len(width)
+    total = width.sum()
+    order = np.arange(count)
+    trial = np.arange(count)
+    centre = np.zeros(count)
     cost = heat = 0.0
     for attempt in range(len(draws)):
-        first, length = int(draws[attempt, 0] * count), 2 + int(draws[attempt, 1] * (count - 2))
-        roll, edge = int(draws[attempt, 2] * 6) - 2, 0.0
+        first = int(draws[attempt, 0] * count)
+        length = 2 + int(draws[attempt, 1] * (count - 2))
+        roll = (
+            int(draws[attempt, 2] * 6) - 2
+        )  # half of the attempts reverse, and half roll by 1 to 3
+        edge = 0.0
         for place in range(count):
             moved = (place + roll) % length if roll > 0 else length - 1 - place
             group = trial[place] = order[(first + (moved if place < length else place)) % count]
@@ -93,7 +106,8 @@ def _anneal(affinity: np.ndarray, width: np.ndarray, draws: np.ndarray) -> np.nd
             for b in range(a):
                 trial_cost += affinity[a, b] * np.sqrt(0.5 - abs(abs(centre[a] - centre[b]) - 0.5))
         if attempt == 0:
-            cost, heat = trial_cost, 0.2 * trial_cost / count
+            cost = trial_cost
+            heat = 0.2 * cost / count  # at first, a fifth of one group's cost may be given up
         temperature = heat * (1 - attempt / len(draws)) ** 3
         if trial_cost < cost - temperature * np.log(1 - draws[attempt, 3]):
             order, trial, cost = trial, order, trial_cost

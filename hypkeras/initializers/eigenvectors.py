@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 import scipy.sparse as sp
 
-_FILTER_DEGREE = 6
+_FILTER_DEGREE = 6  # a higher one would let the slowest mode swamp the rest in float32
+_LEAST_WEIGHT = 0.01  # so that the fast modes of a small graph still part its nodes
 
 
 def slow_modes(
@@ -28,7 +29,7 @@ def slow_modes(
         values, rotation = np.linalg.eigh(vectors.T @ (operator @ vectors))
         vectors, cut = vectors @ rotation, max(float(values[0]), 0.0)
     # The slowest mode of all only repeats the degrees.
-    return vectors[:, :-1] * np.maximum(values[:-1], 0.01)
+    return vectors[:, :-1] * np.maximum(values[:-1], _LEAST_WEIGHT)
 
 
 def _damp_below(operator: sp.csr_array, vectors: np.ndarray, cut: float) -> np.ndarray:

@@ -9,6 +9,13 @@ import scipy.sparse as sp
 
 from hypkeras.basics.threads import kernel
 
+# A round that merges fewer than this share of the groups lowers the resolution by this factor.
+_LEAST_MERGED_SHARE = 0.1
+_RESOLUTION_STEP = 0.7
+# Late passes move few nodes and cost as much as the first.
+_MOST_PASSES = 12
+_SETTLED_SHARE = 0.005
+
 
 @dataclass(frozen=True)
 class Level:
@@ -42,8 +49,8 @@ def nested_communities(links: sp.csr_array, most: int, random: np.random.Generat
             random.permutation(count),
         )
         names, parent = np.unique(group, return_inverse=True)
-        if count - len(names) < remaining / 10:
-            resolution *= 0.7
+        if count - len(names) < _LEAST_MERGED_SHARE * remaining:
+            resolution *= _RESOLUTION_STEP
         if len(names) < count:
             levels.append(Level(links, parent))
             rows = np.arange(count + 1, dtype=links.indptr.dtype)
@@ -62,8 +69,10 @@ def _move_nodes(
     order: np.ndarray,
 ) -> np.ndarray:
     """Move each node to the neighbouring group that gains most modularity, until few move."""
-    group, volume, pull = np.arange(len(order)), strength.copy(), np.zeros(len(order))
-    for _ in range(12):
+    group = np.arange(len(order))
+    volume = strength.copy()
+    pull = np.zeros(len(order))
+    for _ in range(_MOST_PASSES):
         moved = 0
         for node in order:
             for arc in range(first[node], first[node + 1]):
@@ -81,6 +90,6 @@ def _move_nodes(
             volume[best] += strength[node]
             moved += best != group[node]
             group[node] = best
-        if moved <= len(order) // 200:
+        if moved <= _SETTLED_SHARE * len(order):
             break
     return group

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import keras
@@ -72,7 +73,10 @@ class PolarEmbedding(Table):
         return from_tangent(self.rows(ids))
 
     def call(self, ids: tf.Tensor) -> tf.Tensor:
-        return _with_moderate_gradient(self.lookup(ids))
+        points = self.lookup(ids)
+        flat = tf.reshape(points, [-1, 1 + self.dim])
+        moderated = _traced_moderation(1 + self.dim, self.dtype)(flat)
+        return tf.ensure_shape(tf.reshape(moderated, tf.shape(points)), points.shape)
 
     def compute_output_shape(self, input_shape: tuple) -> tuple:
         return (*input_shape, 1 + self.dim)
@@ -81,8 +85,13 @@ class PolarEmbedding(Table):
         return {**super().get_config(), "dim": self.dim, "geometry": self.geometry}
 
 
-# TensorFlow never frees a graph that has a custom gradient in it, so this one has its own.
-@tf.function(reduce_retracing=True, autograph=False)
+@cache
+def _traced_moderation(width: int, dtype: str) -> Callable:
+    # TensorFlow never frees a graph that has a custom gradient in it, so this one has its own.
+    signature = [tf.TensorSpec([None, width], dtype)]
+    return tf.function(_with_moderate_gradient, signature, autograph=False)
+
+
 @tf.custom_gradient
 def _with_moderate_gradient(points: tf.Tensor) -> tuple[tf.Tensor, Callable]:
     def gradient(upstream: tf.Tensor) -> tf.Tensor:

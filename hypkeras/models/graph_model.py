@@ -84,6 +84,14 @@ class GraphModel(GuardedModel):
             "steps_per_execution": STEPS_PER_EXECUTION,
         }
 
+    def compile(self, optimizer: Any = None, *args: Any, **kwargs: Any) -> None:
+        if getattr(optimizer, "loss_scale_factor", None):
+            raise ValueError(
+                "Keras cannot apply a `loss_scale_factor` to a table's sparse gradient. Leave it "
+                "out: this model computes in float32 or better, and needs none."
+            )
+        super().compile(optimizer, *args, **kwargs)
+
     def service(self) -> GraphService:
         return GraphService(self.index.texts, self.points, self.space)
 

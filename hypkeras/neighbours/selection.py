@@ -9,13 +9,14 @@ from hypkeras.basics.threads import kernel
 
 def smallest(matrix: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """The columns and values of each row's `k` smallest entries, in no particular order."""
-    lanes, columns = 64 * (k // 32 + 2), None
+    lanes = 64 * (k // 32 + 2)  # over twice `k`, in whole vector registers
+    columns = None
     if matrix.shape[1] >= 4 * lanes:
         # Of a row folded into lanes, the k-th smallest minimum bounds `k` entries and few more.
         folded = matrix[:, : matrix.shape[1] // lanes * lanes].reshape(len(matrix), -1, lanes)
         limits = np.partition(folded.min(axis=1), k - 1)[:, k - 1].copy()
-        found, values = np.zeros((len(matrix), lanes), np.int32), np.empty_like(folded[:, 0])
-        values.fill(np.inf)
+        found = np.zeros((len(matrix), lanes), np.int32)
+        values = np.full((len(matrix), lanes), np.inf, matrix.dtype)
         if _shortlist(matrix, limits, found, values):
             columns, matrix = found, values
     best = np.argpartition(matrix, k - 1)[:, :k]
@@ -29,10 +30,13 @@ def _shortlist(
 ) -> bool:
     """Copy the entries within each row's limit, unless ties make them too many to fit."""
     passed = np.zeros((matrix.shape[1] + 7) // 8 * 8, np.uint8)
-    eights, busy = passed.view(np.uint64), np.empty(len(passed) // 8 + 1, np.uint32)
+    eights = passed.view(np.uint64)
+    busy = np.empty(len(eights) + 1, np.uint32)
     kept = np.empty(len(passed) + 1, np.uint32)
     for row in range(len(matrix)):
-        entries, limit, groups, count = matrix[row], limits[row], np.uint64(0), np.uint64(0)
+        entries = matrix[row]
+        limit = limits[row]
+        groups = count = np.uint64(0)
         for column in range(len(entries)):
             passed[column] = entries[column] <= limit
         # Both lists grow without a branch, which the processor could not predict.

@@ -44,7 +44,8 @@ def _copied(layer: keras.Layer, originals: dict[keras.Layer, keras.Layer]) -> ke
     """Notes in `originals` whose weights each new layer should get once it is built."""
     if is_graph_of_layers(layer):
         return keras.models.clone_model(layer, clone_function=lambda one: _copied(one, originals))
-    if isinstance(layer, keras.layers.Lambda):  # it has no weights, and no safe configuration
+    # Neither a bare operation nor a lambda has weights, and a lambda has no safe configuration.
+    if isinstance(layer, keras.layers.Lambda) or not isinstance(layer, keras.Layer):
         return layer
     if layer.weights and not layer.built:  # a configuration would lose its trained parts
         return _OwnWeights(layer)
@@ -82,7 +83,9 @@ class _OwnWeights(keras.Layer):
         return self.lender().compute_output_spec(inputs)
 
     def _copy_of(self, original: keras.Variable) -> keras.Variable:
-        copy = self.add_weight(original.shape, "zeros", original.dtype, original.trainable)
+        copy = self.add_weight(
+            original.shape, "zeros", original.dtype, trainable=original.trainable
+        )
         copy.assign(original)
         return copy
 
