@@ -52,6 +52,7 @@ def test_pickles_are_refused(tmp_path):
 
 
 def test_anndata_is_read_and_gets_its_map_back(blobs, flat_map, tmp_path):
+    anndata.settings.allow_write_nullable_strings = True  # which pandas 3's names are
     cells = anndata.AnnData(np.ones((300, 3)), obsm={"X_pca": blobs[0]})
     cells.write_h5ad(tmp_path / "a.h5ad")
     assert_array_equal(hk.read_vectors(tmp_path / "a.h5ad").data, blobs[0])
