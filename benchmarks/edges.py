@@ -1,4 +1,4 @@
-"""The method `edges` beside gensim's Poincaré model, and the adding of nodes."""
+"""The method `edges` on hierarchies, beside gensim's Poincaré model, and the adding of nodes."""
 
 import numpy as np
 from gensim.models.poincare import PoincareModel
@@ -28,23 +28,10 @@ def poincare(name, dim, epochs, burn_in):
 
 def reconstruction():
     table("Graph", "Dimensions", "Seconds", "MAP at the start", "MAP", "Routing")
-    for name, dim in [("mammals", 2), ("mammals", 5), ("nouns", 10), ("as-22july06", 2)]:
+    for name, dim in [("mammals", 2), ("mammals", 5), ("nouns", 10)]:
         (start, _), (end, seconds) = embed(graph(name), dim, epochs=0), embed(graph(name), dim)
         routing = referee().greedy_routing(end.radius, end.direction, graph(name).links())
         row(name, dim, seconds, *(precision(one.points, name) for one in (start, end)), routing)
-
-
-def links():
-    table("Graph", "Seconds", "AUC at the start", "Matched", "AUC", "Matched")
-    for name in ("cora", "airport", "pubmed"):
-        splits = [referee().split_edges(graph(name).adjacency, matched=m) for m in (False, True)]
-        (start, _), (end, seconds) = embed(splits[0][0], 16, epochs=0), embed(splits[0][0], 16)
-        scores = (
-            referee().link_auc(one.radius, one.direction, *split[1:])
-            for one in (start, end)
-            for split in splits
-        )
-        row(name, seconds, *scores)
 
 
 def beside_gensim():
@@ -92,4 +79,4 @@ def _accuracy(embedding, train, test, classes):
     return classifier.score(unknown, classes[test])
 
 
-PARTS = reconstruction, links, beside_gensim, adding
+PARTS = reconstruction, beside_gensim, adding

@@ -28,6 +28,9 @@ SOURCES = {
     "airport": ("airport/airport_edges.txt", None),
     "as-22july06": ("as-22july06/as-22july06.gml.gz", None),
     "cnr-2000": ("cnr-2000/cnr-2000.txt.gz", None),
+    "grqc": ("grqc/grqc.txt.gz", None),
+    "diseasome": ("diseasome/diseasome.txt.gz", None),
+    "dblp": ("com_dblp/com_dblp.npz", None),
     "disease": ("disease_lp/disease_lp.edges.csv", None),
     "mammals": ("wordnet_mammals/mammal_closure.tsv", None),
     "nouns": ("wordnet_nouns/noun_closure.tsv.gz", None),
@@ -44,8 +47,16 @@ def graph(name):
     """Without isolated nodes, and undirected unless it is a hierarchy."""
     import hypkeras as hk  # a peer's process must not pay for TensorFlow
 
-    whole = hk.read_graph(GRAPHS / SOURCES[name][0], directed=name in ("mammals", "nouns"))
+    path = GRAPHS / SOURCES[name][0]
+    if name == "dblp":
+        return hk.as_graph(np.load(path)["edges"])
+    whole = hk.read_graph(path, directed=name in ("mammals", "nouns"))
     return whole.subgraph(np.flatnonzero(whole.degree))
+
+
+@cache
+def component(name):
+    return graph(name).largest_component()
 
 
 def node_labels(name):

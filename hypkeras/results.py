@@ -62,7 +62,7 @@ def evaluate(
         tasks: By default all that it and its labels allow. For a graph: `"classification"`,
             `"reconstruction"`, `"distortion"`, `"routing"` and `"links"`, which trains afresh
             without the edges that it tests. For a map: `"classification"` and `"fidelity"`.
-        baseline: Also train in flat space with the same settings, and score that.
+        baseline: Also score the same method in flat space and, for a graph, its untrained start.
         verbose: Show the progress of any training.
         data: The rows of a map that does not hold them, as a parametric one does not.
 

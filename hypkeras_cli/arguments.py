@@ -17,6 +17,7 @@ def build_parser() -> ArgumentParser:
         "tsne": ("map a table of vectors", _tsne),
         "evaluate": ("score a run", _evaluate),
         "nearest": ("list the nodes closest to some nodes", _nearest),
+        "communities": ("list each node's community", _communities),
         "distance": ("measure between pairs of nodes", _distance),
         "add": ("place new nodes, leaving the old ones where they are", _add),
         "plot": ("draw a run", _plot),
@@ -45,7 +46,7 @@ def _embed(parser: ArgumentParser) -> None:
     add("--closure", action="store_true", help="derive all ancestors from direct parents")
     add("--reverse", action="store_true", help="edges run from parent to child")
     add("--largest-component", action="store_true", help="drop the other components")
-    add("--epochs", type=int, help="default: 10, or 5 for the paper's method")
+    add("--epochs", type=int, help="default: 5 to 30, by the method and the graph")
     add("--learning-rate", type=float)
     add("-p", "--p", type=float, default=1.0, help="node2vec's return parameter")
     add("-q", "--q", type=float, default=1.0, help="node2vec's in-out parameter")
@@ -84,7 +85,7 @@ def _evaluate(parser: ArgumentParser) -> None:
         choices=dict.fromkeys(GRAPH_TASKS + MAP_TASKS),
         help="default: all that apply",
     )
-    add("--baseline", action="store_true", help="also train and score in flat space")
+    add("--baseline", action="store_true", help="also score a flat twin, and a graph's start")
     add("--json", action="store_true", help="print JSON in place of the table")
 
 
@@ -94,14 +95,20 @@ def _nearest(parser: ArgumentParser) -> None:
     add("nodes", nargs="*", metavar="NODE")
     add("--file", type=Path, help="more names, one on each line")
     add("-k", "--k", type=int, default=10, help="how many for each (default: 10)")
+    add("--among", type=Path, metavar="FILE", help="the only names to return, one on each line")
     kind = parser.add_mutually_exclusive_group().add_argument
     kind(
         "--missing-links",
         action="store_true",
-        help="unlinked ones; without names, the best overall",
+        help="the likeliest new links; without names, those of the whole graph",
     )
     kind("--ancestors", action="store_true", help="ones closer to the origin")
     add("--json", action="store_true", help="print JSON in place of the table")
+
+
+def _communities(parser: ArgumentParser) -> None:
+    parser.add_argument("run", type=Path)
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
 
 
 def _distance(parser: ArgumentParser) -> None:

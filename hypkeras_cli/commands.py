@@ -2,7 +2,18 @@
 
 from hypkeras_cli.demo import demo
 from hypkeras_cli.outputs import export, plot
-from hypkeras_cli.queries import distance, evaluate, nearest
+from hypkeras_cli.queries import communities, distance, evaluate, nearest
 from hypkeras_cli.training import add, embed, tsne
 
-__all__ = ["add", "demo", "distance", "embed", "evaluate", "export", "nearest", "plot", "tsne"]
+__all__ = [
+    "add",
+    "communities",
+    "demo",
+    "distance",
+    "embed",
+    "evaluate",
+    "export",
+    "nearest",
+    "plot",
+    "tsne",
+]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
+from pathlib import Path
 
 import pandas as pd
 
@@ -29,22 +30,31 @@ def evaluate(arguments: Namespace) -> None:
 
 
 def nearest(arguments: Namespace) -> None:
-    nodes = list(arguments.nodes)
-    if arguments.file is not None:
-        with naming(arguments.file):
-            nodes += [
-                line.strip() for line in read_text(arguments.file).splitlines() if line.strip()
-            ]
+    nodes = [*arguments.nodes, *(_names_in(arguments.file) or [])]
+    among = _names_in(arguments.among)
     if not nodes and not arguments.missing_links:
         raise ValueError("Name at least one node.")
+    if among is not None and arguments.ancestors:
+        raise ValueError("--among does not go with --ancestors.")
     run = graph_run(arguments.run)
+    titles = "node", "other", "chance" if arguments.missing_links else "distance"
     if not nodes:
-        _print_pairs(run.missing_links(k=arguments.k), arguments.json)
+        _print_rows(run.missing_links(k=arguments.k, among=among), titles, arguments.json)
         return
-    ask = run.ancestors if arguments.ancestors else run.nearest
-    rankings = (run.missing_links if arguments.missing_links else ask)(nodes, arguments.k)
+    if arguments.ancestors:
+        rankings = run.ancestors(nodes, arguments.k)
+    else:
+        ask = run.missing_links if arguments.missing_links else run.nearest
+        rankings = ask(nodes, arguments.k, among)
     answers = zip(_typed(run, nodes), rankings, strict=True)
-    _print_pairs([(node, *pair) for node, ranking in answers for pair in ranking], arguments.json)
+    rows = [(node, *pair) for node, ranking in answers for pair in ranking]
+    _print_rows(rows, titles, arguments.json)
+
+
+def communities(arguments: Namespace) -> None:
+    run = graph_run(arguments.run)
+    rows = list(zip(run.nodes, run.communities().tolist(), strict=True))
+    _print_rows(rows, ("node", "community"), arguments.json)
 
 
 def distance(arguments: Namespace) -> None:
@@ -53,15 +63,23 @@ def distance(arguments: Namespace) -> None:
     run = graph_run(arguments.run)
     nodes = _typed(run, arguments.nodes)
     ends = nodes[::2], nodes[1::2]
-    _print_pairs(list(zip(*ends, run.distance(*ends).tolist(), strict=True)), arguments.json)
+    rows = list(zip(*ends, run.distance(*ends).tolist(), strict=True))
+    _print_rows(rows, ("node", "other", "distance"), arguments.json)
+
+
+def _names_in(path: Path | None) -> list[str] | None:
+    if path is None:
+        return None
+    with naming(path):
+        return [line.strip() for line in read_text(path).splitlines() if line.strip()]
 
 
 def _typed(run: hk.GraphEmbedding, texts: list[str]) -> list:
     return [run.nodes[row] for row in run.model.index.rows(texts)]
 
 
-def _print_pairs(pairs: list[tuple], as_json: bool) -> None:
-    frame = pd.DataFrame(pairs, columns=["node", "other", "distance"], dtype=object)
+def _print_rows(rows: list[tuple], titles: tuple[str, ...], as_json: bool) -> None:
+    frame = pd.DataFrame(rows, columns=titles, dtype=object)
     if as_json:
         print(json.dumps(frame.to_dict("records"), indent=1))
     else:  # this may well be saved and opened in a spreadsheet

@@ -61,8 +61,8 @@ def test_the_report_sets_the_flat_baseline_beside_a_hierarchy(two_parents):
         embedding = hk.embed_graph(two_parents, 5, "edges", closure=True, epochs=epochs, verbose=0)
         return hk.evaluate(embedding, tasks=["reconstruction", "links"], **options)
 
-    table, start = report(None, baseline=True), report(0)["hyperbolic"]
-    assert list(table) == ["hyperbolic", "euclidean"]
+    table = report(None, baseline=True)
+    start = table["start"]
     for measure in ("map", "ancestor_map"):
         assert table.loc[measure, "hyperbolic"] > 0.985 > start[measure]
         assert table.loc[measure, "euclidean"] < 0.9
@@ -96,7 +96,8 @@ def test_a_hundred_numbered_classes_are_classes_and_ages_are_amounts():
 def test_links_of_a_random_graph_cannot_be_predicted():
     embedding = hk.embed_graph(nx.gnm_random_graph(400, 2000, seed=0), 16, "edges", verbose=0)
     scores = hk.evaluate(embedding, tasks=["reconstruction", "links"])["hyperbolic"]
-    assert scores["map"] > 0.5
+    assert scores["map"] > 0.9
+    assert scores["hits_at_100"] < 5
     assert scores["link_auc_matched"] < 0.6
 
 

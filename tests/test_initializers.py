@@ -15,6 +15,8 @@ START = initializers.Communities(GRAPH, seed=0).values(2)
 EXAMPLES = {
     "BalancedBias": initializers.BalancedBias(GRAPH, START, sharpness=2, window=3, seed=1),
     "Communities": initializers.Communities(GRAPH, radius=np.arange(40.0), seed=1),
+    "ExactTree": initializers.ExactTree(GRAPH),
+    "Popularity": initializers.Popularity(GRAPH, seed=1, angles=np.arange(40.0)),
     "Patch": initializers.Patch(seed=1, draw=1),
     "PrincipalComponents": initializers.PrincipalComponents(
         csr_array(ROWS / 50), hk.affinities.Distance("poincare", 2.0), width=0.5, seed=1
@@ -53,25 +55,23 @@ def test_a_map_starts_as_a_small_copy_of_the_principal_components():
     assert start.std() < 0.02
 
 
-def test_a_walk_model_built_by_hand_reaches_what_embed_graph_does():
-    graph = hk.as_graph(nx.connected_watts_strogatz_graph(3000, 6, 0.05, seed=0))
+def test_a_graph_model_built_by_hand_reaches_what_embed_graph_does():
+    graph = hk.as_graph(nx.powerlaw_cluster_graph(1500, 2, 0.8, seed=0))
 
     def score(points):
         return hk.evaluation.reconstruction(points, graph.adjacency, sample=300)["map"]
 
-    def by_hand(**starts):
-        model = hk.models.WalkModel(graph.nodes, dim=8, seed=0, sharpness=8.0, **starts)
-        loss = hk.losses.WindowLoss(window=7, negatives=2.0)
-        model.compile(hk.optimizers.RiemannianAdagrad(0.2), loss, jit_compile=False)
-        annealing = keras.optimizers.schedules.PolynomialDecay(1.0, 600, 0.02)
-        walks = hk.data.walks(graph, batch_size=40, seed=0).repeat()
-        model.fit(walks, steps_per_epoch=600, annealing=annealing, verbose=0)
+    def by_hand(**start):
+        model = hk.models.LinkModel(graph.nodes, dim=4, seed=0, sharpness=3, threshold=6, **start)
+        model.compile()
+        annealing = keras.optimizers.schedules.PolynomialDecay(1.0, 240, 0.02)
+        model.fit(
+            hk.data.node_pairs(graph, model, seed=0), epochs=24, annealing=annealing, verbose=0
+        )
         return score(model.points)
 
-    start = initializers.Communities(graph, seed=0).values(8)
-    bias = initializers.BalancedBias(graph, start, sharpness=8.0, window=7, negatives=2.0, seed=0)
-    one_call = score(hk.embed_graph(graph, dim=8, verbose=0).points)
-    assert by_hand(initializer=start, bias_initializer=bias) > one_call - 0.005 > by_hand()
+    one_call = score(hk.embed_graph(graph, dim=4, method="edges", verbose=0).points)
+    assert by_hand(initializer=initializers.Popularity(graph, seed=0)) > one_call - 0.02 > by_hand()
 
 
 def test_a_map_built_by_hand_reaches_what_tsne_does(digits):

@@ -72,6 +72,14 @@ CASES = {
         lambda: hk.models.EdgeModel(GRAPH.nodes, seed=0),
         hk.data.edge_blocks(GRAPH, 8, 16, batch_size=2, visits=3, seed=0, fixed=True),
     ),
+    "LinkModel": Case(
+        lambda: hk.models.LinkModel(
+            GRAPH.nodes, dim=3, initializer=hk.initializers.Popularity(GRAPH, 0)
+        ),
+        hk.data.node_pairs(GRAPH, rivals=0, strangers=4, steps=STEPS, seed=0, fixed=True).map(
+            lambda pairs, labels, _: (pairs, labels)
+        ),
+    ),
     "TSNEModel": map_case("euclidean", exact=False),
     "TSNEModel in the disk": map_case("hyperbolic", exact=False),
     "TSNEModel exact": map_case("euclidean", exact=True),
@@ -200,7 +208,9 @@ def test_stock_callbacks_work_and_saving_or_pickling_loses_nothing(case, tmp_pat
         assert_same_weights(copy, model)
 
 
-@pytest.mark.parametrize("name", ["PolarSkipGram", "WalkModel", "EdgeModel", "TSNEModel exact"])
+@pytest.mark.parametrize(
+    "name", ["PolarSkipGram", "WalkModel", "EdgeModel", "LinkModel", "TSNEModel exact"]
+)
 def test_xla_changes_nothing(name):
     models = [CASES[name].model(jit_compile=flag) for flag in (False, True)]
     for model in models:

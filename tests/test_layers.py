@@ -20,6 +20,7 @@ CASES = {
     "PairKernel": ((math.inf,), A[:, 0]),
     "PolarDistance": (("euclidean",), [A, B]),
     "PolarInnerProduct": ((), [A, B]),
+    "LinkScore": ((2.0, 1.5), [A, B]),
     "BlockScore": ((2.0,), [A, B]),
     "WalkScore": ((2.0,), [A, B[..., 0]]),
 }

@@ -9,6 +9,7 @@ import hypkeras as hk
 from hypkeras import geometry, optimizers
 
 KINDS = [
+    optimizers.PolarAdam,
     optimizers.PolarSGD,
     optimizers.RiemannianSGD,
     optimizers.RiemannianAdagrad,
@@ -79,6 +80,7 @@ def test_repeated_rows_are_summed_and_the_rest_untouched(kind):
 @pytest.mark.parametrize(
     ("kind", "arguments"),
     [
+        (optimizers.PolarAdam, {"turn": 0.3, "beta_1": 0.1, "beta_2": 0.2}),
         (optimizers.PolarSGD, {}),
         (optimizers.RiemannianSGD, {}),
         (optimizers.RiemannianAdagrad, {"initial_accumulator_value": 3.0}),

@@ -40,12 +40,6 @@ def test_an_unknown_name_gets_suggestions(taxonomy):
         taxonomy.nearest("nabcaa")
 
 
-def test_missing_links_are_the_closest_unlinked_pairs(club):
-    distances = np.where(club.graph.adjacency.toarray() > 0, np.inf, all_distances(club.points))
-    assert [node for node, _ in club.missing_links(0, 4)] == distances[0].argsort()[:4].tolist()
-    assert_allclose([d for *_, d in club.missing_links(k=40)], np.sort(distances.ravel())[:80:2])
-
-
 def test_training_finds_the_second_parents_that_the_start_cannot_know(two_parents):
     truth = nx.DiGraph(two_parents)
     leaves = [node for node in truth if truth.in_degree(node) == 0]

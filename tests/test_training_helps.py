@@ -12,6 +12,10 @@ def reconstruction(embedding):
     return hk.evaluation.reconstruction(embedding.points, embedding.graph.adjacency)["map"]
 
 
+def unseen_links(embedding):
+    return hk.evaluate(embedding, tasks=["links"]).loc["link_auc", "hyperbolic"]
+
+
 def classification(embedding):
     groups = np.array(embedding.nodes) // 20
     return hk.evaluation.classification(embedding.tangent, groups, repeats=2)["micro_f1"]
@@ -21,6 +25,7 @@ def classification(embedding):
 TRIALS = {
     "walks": (nx.powerlaw_cluster_graph(600, 2, 0.8, seed=0), 8, reconstruction, 0.7),
     "edges": (nx.powerlaw_cluster_graph(400, 3, 0.5, seed=0), 16, reconstruction, 0.87),
+    "links": (nx.powerlaw_cluster_graph(600, 4, 0.8, seed=0), 16, unseen_links, 0.86),
     "paper": (nx.planted_partition_graph(2, 20, 0.4, 0.02, seed=0), 2, classification, 0.85),
 }
 

@@ -3,6 +3,7 @@
 from hypkeras.callbacks.checkpoint import Checkpoint
 from hypkeras.callbacks.divergence_guard import DivergenceError, DivergenceGuard
 from hypkeras.callbacks.embedding_board import EmbeddingBoard
+from hypkeras.callbacks.node_moves import NodeMoves
 from hypkeras.callbacks.progress_bar import ProgressBar
 from hypkeras.callbacks.stop_when_settled import StopWhenSettled
 
@@ -11,6 +12,7 @@ __all__ = [
     "DivergenceError",
     "DivergenceGuard",
     "EmbeddingBoard",
+    "NodeMoves",
     "ProgressBar",
     "StopWhenSettled",
 ]

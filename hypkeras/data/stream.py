@@ -23,14 +23,26 @@ def stream(
     `chunks` yields one epoch, many batches at a time, so that Python is seldom called. The
     randomness of a pass depends only on `seed` and its number, which lets a run resume.
     """
-    entropy: Any = np.random.SeedSequence(seed).entropy
-    epochs = itertools.repeat(0) if fixed else itertools.count(first_epoch)
+    generators = epoch_generators(seed, first_epoch, fixed)
 
     def epoch() -> Iterator[Any]:
-        yield from chunks(np.random.default_rng([next(epochs), entropy]))
+        yield from chunks(next(generators))
 
     chunk = tf.nest.map_structure(lambda one: tf.TensorSpec([None, *one.shape], one.dtype), batch)
     dataset = tf.data.Dataset.from_generator(epoch, output_signature=chunk).prefetch(1).unbatch()
+    return sharded(dataset, batches)
+
+
+def epoch_generators(
+    seed: int | None, first_epoch: int, fixed: bool
+) -> Iterator[np.random.Generator]:
+    entropy: Any = np.random.SeedSequence(seed).entropy
+    epochs = itertools.repeat(0) if fixed else itertools.count(first_epoch)
+    return map(lambda epoch: np.random.default_rng([epoch, entropy]), epochs)  # noqa: C417
+
+
+def sharded(dataset: tf.data.Dataset, batches: int) -> tf.data.Dataset:
+    """The dataset with its length known, and its batches to be split among any workers."""
     options = tf.data.Options()
     options.experimental_distribute.auto_shard_policy = tf.data.experimental.AutoShardPolicy.DATA
     return dataset.apply(tf.data.experimental.assert_cardinality(batches)).with_options(options)
@@ -51,5 +63,5 @@ def shuffled(
         waiting = waiting[count:]
 
 
-def ids(*shape: int) -> tf.TensorSpec:
+def ids(*shape: int | None) -> tf.TensorSpec:
     return tf.TensorSpec(shape, tf.int32)

@@ -31,6 +31,13 @@ def split_edges(graph: Graph, share: float = 0.1, seed: int = 0) -> tuple[Graph,
     return _without(graph, np.vstack([held, held[:, ::-1]])), held
 
 
+def split_arcs(graph: Graph, share: float = 0.1, seed: int = 0) -> tuple[Graph, np.ndarray]:
+    """Like `split_edges`, but an arc is held out by itself, and leaves any that runs back."""
+    arcs = np.column_stack(graph.adjacency.nonzero())
+    held = np.random.default_rng(seed).permutation(arcs)[: round(share * len(arcs))]
+    return _without(graph, held), held
+
+
 def split_ancestors(graph: Graph, share: float = 0.1, seed: int = 0) -> tuple[Graph, np.ndarray]:
     """Hold out links to ancestors that are not direct parents, so that no node is cut loose.
 
@@ -88,6 +95,12 @@ def link_auc(
 def pairs_to_matrix(pairs: np.ndarray, count: int) -> sp.csr_array:
     at = tuple(pairs.T.astype(np.int32))
     return sp.csr_array((np.ones(len(pairs), bool), at), shape=(count, count))
+
+
+def held_matrix(graph: Graph, held: np.ndarray) -> sp.csr_array:
+    """The arcs of the whole graph that join the `held` pairs: both ways if it has no direction."""
+    pairs = held if graph.directed else np.vstack([held, held[:, ::-1]])
+    return pairs_to_matrix(pairs, len(graph.nodes))
 
 
 def _without(graph: Graph, pairs: np.ndarray) -> Graph:

@@ -31,6 +31,10 @@ class Euclidean(Space):
         vectors = radius * direction
         return join(half, one, -vectors), join(one, half, vectors)
 
+    def pair_features(self, tangent: tf.Tensor) -> tf.Tensor:
+        one = tf.ones_like(tangent[..., :1])
+        return join(one, one, one, tangent)
+
     def far_distances(self, left: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
         products = tf.matmul(left, right, transpose_b=True)
         return tf.sqrt(2 * tf.maximum(products, 1))

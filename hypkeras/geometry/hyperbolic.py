@@ -34,6 +34,10 @@ class Hyperbolic(Space):
         spatial = tf.sinh(radius) * direction
         return join(time, -spatial), join(time, spatial)
 
+    def pair_features(self, tangent: tf.Tensor) -> tf.Tensor:
+        radius, direction = length_and_direction(tangent)
+        return join(tf.exp(radius), tf.exp(-radius), tf.sinh(radius), direction)
+
     def far_distances(self, left: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
         return tf.cast(log_products(left, right), left.dtype)
 

@@ -71,6 +71,14 @@ class Space(ABC):
         """For `points`, vectors with `left(a) · right(b) = 1 + separation(a, b)`."""
 
     @abstractmethod
+    def pair_features(self, tangent: tf.Tensor) -> tf.Tensor:
+        """For `tangent` vectors, rows `(growth, shrinkage, reach, *axes)` for compiled loops.
+
+        With them `2 (1 + separation)` has no cancellation and no function to evaluate: it is
+        `growth_a shrinkage_b + shrinkage_a growth_b + reach_a reach_b |axes_a - axes_b|²`.
+        """
+
+    @abstractmethod
     def far_distances(self, left: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
         """From factors `left` and `right`, all pairs' distances less a constant; good if far."""
 

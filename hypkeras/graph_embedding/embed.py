@@ -46,15 +46,16 @@ def embed_graph(
     Args:
         graph: A `Graph`, a networkx graph, a sparse matrix, a table or list of edges, or a path.
         dim: The dimension of the space, at least 2.
-        method: `"walks"` for communities and classifiers' features, `"edges"` for hierarchies,
-            links and routing, or `"paper"` for the protocol of Chamberlain et al.
+        method: `"walks"` for communities and classifiers' features, `"edges"` for a faithful
+            map of a network, a tree or a hierarchy, `"links"` for the edges that are missing, or
+            `"paper"` for the protocol of Chamberlain et al.
         directed: Whether edges run one way; by default as `graph` says. For `"edges"` they then
             run from child to ancestor.
         closure: Derive every ancestor from direct parents. Implies `directed`.
         reverse: The edges run from parent to child. Implies `directed`.
         largest_component: Drop the nodes outside the largest connected component.
         geometry: `"euclidean"` trains the same model in flat space, as a baseline.
-        epochs: 10 by default, or 5 for `"paper"`. 0 gives the start alone.
+        epochs: From 5 to 30 by default, by the method and the graph. 0 gives the start alone.
         learning_rate: The first rate, which then falls. By default it follows from the graph.
         p: node2vec's return parameter.
         q: node2vec's in-out parameter.

@@ -23,12 +23,15 @@ from hypkeras.files.graph_file import as_graph
 from hypkeras.files.label_file import graph_labels
 from hypkeras.graph_embedding import exports, run_files
 from hypkeras.graph_embedding.alignment import aligned_points
+from hypkeras.graph_embedding.candidates import CandidateFinder
+from hypkeras.graph_embedding.communities import community_labels, find_communities
 from hypkeras.graph_embedding.growth import check_reachable
 from hypkeras.graph_embedding.layout import flat_layout
 from hypkeras.graph_embedding.merge import merged
 from hypkeras.graph_embedding.methods import method_for
+from hypkeras.graph_embedding.missing_links import LinkRanker, calibrated_weights
 from hypkeras.graph_embedding.preparation import complete, orient
-from hypkeras.graph_embedding.queries import Queries, rows_of
+from hypkeras.graph_embedding.queries import Queries, mask_of, rows_of
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graph_embedding.training import inherit
 from hypkeras.graphs.graph import Graph
@@ -51,6 +54,7 @@ class GraphEmbedding:
         settings: What `embed_graph` was asked for.
         labels: The nodes' labels, if any were given.
         history: The logs of each epoch.
+        link_weights: What `missing_links` weighs each feature by, once it has been calibrated.
 
     Example:
 
@@ -65,6 +69,7 @@ class GraphEmbedding:
     settings: Settings
     labels: Labels | None = None
     history: History = field(default_factory=list)
+    link_weights: dict[str, float] | None = None
     _cache: dict[str, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -103,9 +108,12 @@ class GraphEmbedding:
             raise AttributeError("A flat embedding has no Poincaré coordinates. Use `tangent`.")
         return geometry.to_poincare(self._queries.points).numpy()
 
-    def nearest(self, nodes: Any, k: int = 10) -> Any:
-        """The `k` closest others to each of `nodes`, exactly, as `[(node, distance), ...]`."""
-        return self._queries.nearest(nodes, k)
+    def nearest(self, nodes: Any, k: int = 10, among: Any = None) -> Any:
+        """The `k` closest others to each of `nodes`, exactly, as `[(node, distance), ...]`.
+
+        `among` gives the only names that may be returned.
+        """
+        return self._queries.nearest(nodes, k, mask_of(self.model.index, among))
 
     def distance(self, a: Any, b: Any) -> Any:
         """Between the names `a` and `b`. Either may be a list, and two lists are paired up."""
@@ -122,15 +130,34 @@ class GraphEmbedding:
         distances = self.model.space.distance(points_a, points_b).numpy()
         return float(distances[0]) if is_one_a and is_one_b else distances
 
-    def missing_links(self, nodes: Any = None, k: int = 10) -> Any:
-        """Like `nearest`, the `k` closest among the nodes that are not linked yet.
+    def missing_links(self, nodes: Any = None, k: int = 10, among: Any = None) -> Any:
+        """The likeliest links that the graph lacks, by distance, popularity and shared neighbours.
 
-        Without `nodes`, the closest such pairs of the whole graph, as `[(a, b, distance), ...]`.
+        Each comes with its chance of being a true link, if the graph shows nine tenths of them.
+        To learn that, the first call trains once more, without a tenth of the edges.
+
+        Args:
+            nodes: Each gets `[(node, chance), ...]`, which in a directed graph are arcs from it.
+                Without them, the whole graph gets `[(from, to, chance), ...]`.
+            k: The length of each list.
+            among: The only names that may be returned. By default, all that have an edge; and in
+                a bipartite graph always those on the other side.
         """
-        links = self._cached("links", self.graph.links)
-        if nodes is None:
-            return self._queries.missing_links(links, check_count("k", k), self.graph.directed)
-        return self._queries.nearest(nodes, k, without=links)
+        k = check_count("k", k)
+        among = mask_of(self.model.index, among)
+        if nodes is not None:
+            rows_of(self.model.index, nodes)  # an unknown name is refused before any training
+        points, space = self._queries.points, self.model.space
+        finder = self._cached("candidates", lambda: CandidateFinder(self.graph, points, space))
+        ranker = LinkRanker(finder, self._calibrated())
+        return self._queries.missing_links(ranker, nodes, k, among)
+
+    def communities(self) -> pd.Series:
+        """Each node's community, numbered from 0 by size, or -1 for a node that has no edge."""
+        points, space = self._queries.points, self.model.space
+        numbers = self._cached("communities", lambda: find_communities(self.graph, points, space))
+        names = pd.Index(self.nodes, name="node")
+        return pd.Series(numbers.copy(), index=names, name="community")
 
     def ancestors(self, nodes: Any, k: int = 10) -> Any:
         """The `k` nearest to `nodes` that are closer to the origin: in a hierarchy, ancestors."""
@@ -186,10 +213,13 @@ class GraphEmbedding:
         """What pictures show.
 
         Args:
-            labels: As `embed_graph` takes them; by default those that it was given.
+            labels: As `embed_graph` takes them; by default those that it was given, or if it was
+                given none, the `communities`.
             most: More than two dimensions are mapped to two, for at most this many nodes.
         """
         labels = self.labels if labels is None else graph_labels(labels, self.graph)
+        if labels is None:
+            labels = community_labels(self.communities().to_numpy())
         links = self._cached("links", self.graph.links)
         scene = Scene(self.tangent, self.geometry, names=self.nodes, labels=labels, links=links)
         if self.model.dim == 2:
@@ -223,15 +253,24 @@ class GraphEmbedding:
         """Fill an empty `folder`, with any `labels`. `save` is the safe way to call this."""
         labels = self.labels if labels is None else graph_labels(labels, self.graph)
         scene = self.scene(labels)
-        for name in ("queries", "links"):  # exporting needs their memory
+        for name in ("queries", "links", "candidates"):  # exporting needs their memory
             self._cache.pop(name, None)
-        run = run_files.GraphRun(self.model, self.graph, self.settings, labels, self.history)
+        if method_for(self.settings).predicts_links:
+            self._calibrated()
+        run = run_files.GraphRun(
+            self.model, self.graph, self.settings, labels, self.history, self.link_weights
+        )
         run_files.write(folder, run, scene)
 
     @property
     def _queries(self) -> Queries:
         model = self.model
         return self._cached("queries", lambda: Queries(model.index, model.points, model.space))
+
+    def _calibrated(self) -> dict[str, float]:
+        if self.link_weights is None:
+            self.link_weights = calibrated_weights(self.graph, self.settings)
+        return self.link_weights
 
     def _cached(self, name: str, compute: Callable[[], Any]) -> Any:
         """Derived values last until the table changes, which nothing but its bytes can tell."""

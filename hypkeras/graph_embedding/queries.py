@@ -7,16 +7,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 
 from hypkeras.basics.checks import check_count
 from hypkeras.basics.names import Name, NodeIndex
-from hypkeras.basics.threads import pieces
 from hypkeras.geometry import Space
+from hypkeras.graph_embedding.missing_links import LinkRanker
 from hypkeras.neighbours.point_search import PointSearch
 
 Ranking = list[tuple[Name, float]]
-_PAIRS_AT_ONCE = 1 << 20
 
 
 def rows_of(index: NodeIndex, nodes: Any) -> tuple[np.ndarray, bool]:
@@ -25,6 +23,16 @@ def rows_of(index: NodeIndex, nodes: Any) -> tuple[np.ndarray, bool]:
     if isinstance(nodes, tuple):  # networkx's grids name their nodes by tuples
         is_one = bool(index.find([nodes])[0] >= 0)
     return index.rows([nodes] if is_one else nodes), is_one
+
+
+def mask_of(index: NodeIndex, among: Any) -> np.ndarray | None:
+    """Which rows the names in `among` have, if it is given."""
+    if among is None:
+        return None
+    rows, _ = rows_of(index, among)
+    if not len(rows):
+        raise ValueError("`among` is empty, so there is nothing to choose from.")
+    return np.isin(np.arange(len(index.names)), rows)
 
 
 class Queries:
@@ -43,23 +51,22 @@ class Queries:
         found, distances = self.search.nearest(rows, min(k, len(self.points) - 1))
         return found.numpy(), distances.numpy()
 
-    def nearest(self, nodes: Any, k: int, without: sp.csr_array | None = None) -> Any:
-        """A ranking for one name or a list for several, passing over the entries of `without`."""
+    def nearest(self, nodes: Any, k: int, among: np.ndarray | None = None) -> Any:
+        """A ranking for one name or a list for several, of the nodes in the mask `among`."""
         rows, is_one = rows_of(self.index, nodes)
         k = check_count("k", k)
-        skipped = np.zeros(len(rows), int) if without is None else np.diff(without.indptr)[rows]
-        # Hubs need long lists, which the other queries should not pay for.
-        spare = np.where(skipped > 0, 4 ** np.ceil(np.log2(skipped + 1) / 2), 0).astype(int)
-        rankings: list[Ranking] = [[] for _ in rows]
-        for more in np.unique(spare):
-            group = np.flatnonzero(spare == more)
-            answers = self.nearest_rows(rows[group], k + int(more))
-            for place, found, distances in zip(group, *answers, strict=True):
-                if without is not None:
-                    first, last = without.indptr[rows[place] : rows[place] + 2]
-                    kept = ~np.isin(found, without.indices[first:last])
-                    found, distances = found[kept], distances[kept]
-                rankings[place] = self._named(found[:k], distances[:k])
+        if among is None:
+            rankings = list(map(self._named, *self.nearest_rows(rows, k)))
+        else:
+            allowed = np.flatnonzero(among)
+            search = PointSearch(self.points[allowed], self.space)
+            # One more than wanted, as a node may be among its own candidates.
+            places, distances = search.nearest_to(self.points[rows], min(k + 1, len(allowed)))
+            answers = zip(rows, allowed[places], distances.numpy(), strict=True)
+            rankings = [
+                self._named(found[found != row][:k], lengths[found != row][:k])
+                for row, found, lengths in answers
+            ]
         return rankings[0] if is_one else rankings
 
     def ancestors(self, nodes: Any, k: int) -> Any:
@@ -80,35 +87,19 @@ class Queries:
             depth *= 4
         return rankings[0] if is_one else rankings
 
-    def missing_links(self, links: sp.csr_array, k: int, directed: bool) -> list[tuple]:
-        """The `k` closest pairs in the whole graph that have no edge."""
-        count = len(self.points)
-        best_pairs = np.empty((0, 2), int)
-        best_distances = np.empty(0)
-        pending = np.arange(count)
-        depth = 8
-        while len(pending):
-            horizon = np.empty(len(pending))
-            for some in pieces(len(pending), 1 + _PAIRS_AT_ONCE // depth):
-                found, distances = self.nearest_rows(pending[some], depth)
-                horizon[some] = distances[:, -1]
-                pairs = np.column_stack([np.repeat(pending[some], found.shape[1]), found.ravel()])
-                absent = links[pairs[:, 0], pairs[:, 1]] == 0
-                pairs = np.vstack([best_pairs, np.sort(pairs[absent], axis=1)])
-                distances = np.append(best_distances, distances.ravel()[absent])
-                _, unique = np.unique(pairs[:, 0] * count + pairs[:, 1], return_index=True)
-                kept = unique[np.argsort(distances[unique], kind="stable")[:k]]
-                best_pairs, best_distances = pairs[kept], distances[kept]
-            # Only a node whose list ended short of the k-th pair can be hiding a better one.
-            limit = best_distances[-1] if len(best_distances) == k else np.inf
-            pending = pending[(horizon < limit) & (depth < count - 1)]
-            depth *= 8
-        if directed:
-            child_first = np.argsort(-self.points[best_pairs, 0])
-            best_pairs = np.take_along_axis(best_pairs, child_first, axis=1)
-        names = self.index.names
-        answers = zip(best_pairs, best_distances.tolist(), strict=True)
-        return [(names[a], names[b], distance) for (a, b), distance in answers]
+    def missing_links(
+        self, ranker: LinkRanker, nodes: Any, k: int, among: np.ndarray | None
+    ) -> Any:
+        if nodes is None:
+            links = ranker.overall(k, among)
+            names = self.index.names
+            answers = zip(*(column.tolist() for column in links), strict=True)
+            return [(names[source], names[target], chance) for source, target, chance in answers]
+        rows, is_one = rows_of(self.index, nodes)
+        links = ranker.for_each(np.unique(rows), k, among)
+        stretches = map(slice, links.source.searchsorted(rows), links.source.searchsorted(rows + 1))
+        rankings = [self._named(links.target[some], links.chance[some]) for some in stretches]
+        return rankings[0] if is_one else rankings
 
     def _named(self, rows: np.ndarray, distances: np.ndarray) -> Ranking:
         names = self.index.names

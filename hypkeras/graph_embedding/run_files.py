@@ -28,6 +28,7 @@ class GraphRun(NamedTuple):
     settings: Settings
     labels: Labels | None
     history: History
+    link_weights: dict[str, float] | None
 
 
 def write(folder: Path, run: GraphRun, scene: Scene) -> None:
@@ -48,6 +49,7 @@ def write(folder: Path, run: GraphRun, scene: Scene) -> None:
         settings=asdict(run.settings),
         input={**graph.report, **size},
         history=run.history,
+        link_weights=run.link_weights,
     )
 
 
@@ -66,6 +68,7 @@ def read(folder: Path, manifest: dict[str, Any], custom_objects: Any) -> GraphRu
         settings=Settings(**manifest["settings"]),
         labels=contents.read_stored_labels(folder, len(model.nodes)),
         history=manifest["history"],
+        link_weights=manifest.get("link_weights"),
     )
 
 

@@ -1,4 +1,4 @@
-"""Every measure that suits a graph embedding, beside its flat twin if asked."""
+"""Every measure that suits a graph embedding, beside its start and its flat twin if asked."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from hypkeras import evaluation
 from hypkeras.basics.checks import check_choice
@@ -16,15 +17,20 @@ from hypkeras.evaluation.classification import classification_in_bounded_time
 from hypkeras.evaluation.links import pairs_to_matrix
 from hypkeras.files.label_file import graph_labels
 from hypkeras.geometry import to_tangent
+from hypkeras.graph_embedding.candidates import CandidateFinder
 from hypkeras.graph_embedding.embedding import GraphEmbedding
+from hypkeras.graph_embedding.missing_links import (
+    FEWEST_EDGES_TO_SPLIT,
+    LinkRanker,
+    calibrated_weights,
+)
 from hypkeras.graph_embedding.settings import Settings
-from hypkeras.graph_embedding.training import plan
+from hypkeras.graph_embedding.top_of_list import top_of_list
+from hypkeras.graph_embedding.training import trained_points
 from hypkeras.graphs.graph import Graph
 from hypkeras.graphs.hierarchy import is_hierarchy
-from hypkeras.runs.fitting import fit
 
 TASKS = ("classification", "reconstruction", "links", "distortion", "routing")
-_FEWEST_EDGES_TO_SPLIT = 20  # a tenth of them is then two
 
 
 def score_embedding(
@@ -39,7 +45,7 @@ def score_embedding(
     if tasks is None:
         is_unsuited = {
             "classification": labels is None or labels.continuous,
-            "links": graph.edge_count < _FEWEST_EDGES_TO_SPLIT,
+            "links": graph.edge_count < FEWEST_EDGES_TO_SPLIT,
         }
         tasks = [task for task in TASKS if not is_unsuited.get(task)]
     for task in tasks:
@@ -49,8 +55,12 @@ def score_embedding(
     scorer = _Scorer(graph, settings, labels, tasks, verbose)
     columns = {settings.geometry: scorer.scores(embedding.points)}
     if baseline:
-        twin = replace(scorer, settings=replace(settings, geometry="euclidean"))
-        columns["euclidean"] = twin.scores(twin.train(graph))
+        for name, change in {
+            "euclidean": {"geometry": "euclidean"},
+            "start": {"epochs": 0},
+        }.items():
+            other = replace(scorer, settings=replace(settings, **change))  # type: ignore[arg-type]
+            columns[name] = other.scores(other.train(graph))
     return pd.DataFrame(columns)
 
 
@@ -63,9 +73,7 @@ class _Scorer:
     verbose: int
 
     def train(self, graph: Graph) -> np.ndarray:
-        planned = plan(graph, self.settings)
-        fit(planned, verbose=self.verbose)
-        return planned.model.points
+        return trained_points(graph, self.settings, self.verbose)
 
     def scores(self, points: np.ndarray) -> dict[str, float]:
         geometry = self.settings.geometry
@@ -93,7 +101,11 @@ class _Scorer:
                 )
                 return self._areas("ancestor", points, held) | {"ancestor_map": ranks["map"]}
         training, held = evaluation.split_edges(self.graph)
-        return self._areas("link", self.train(training), held)
+        points = self.train(training)
+        finder = CandidateFinder(training, points, self.settings.space)
+        ranker = LinkRanker(finder, calibrated_weights(training, self.settings))
+        lost = sp.csr_array(self.graph.adjacency != training.adjacency)
+        return self._areas("link", points, held) | top_of_list(ranker, lost)
 
     def _areas(self, prefix: str, points: np.ndarray, held: np.ndarray) -> dict[str, float]:
         areas = {}

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import keras
+import numpy as np
 import tensorflow as tf
 
 from hypkeras.basics.checks import check_memory
+from hypkeras.basics.keras_workarounds import outside_strategy
 from hypkeras.geometry.space import space_of
 from hypkeras.graph_embedding.growth import place_new_nodes
 from hypkeras.graph_embedding.methods import method_for
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graphs.graph import Graph
-from hypkeras.models import GraphModel
-from hypkeras.runs.fitting import Plan
+from hypkeras.layers.table import Table
+from hypkeras.models import GraphModel, LinkModel, WalkModel
+from hypkeras.runs.fitting import Plan, fit
 
 _BYTES_PER_COORDINATE = 32  # the table, its start and the copies that saving makes
 
@@ -25,7 +29,11 @@ def plan(graph: Graph, settings: Settings, earlier: GraphModel | None = None) ->
     planned = method_for(settings).plan(graph, settings)
     if earlier is not None:
         model = planned.model
-        if (type(earlier), earlier.dim, earlier.space) != (type(model), dim, model.space):
+        if (_tables(earlier).keys(), earlier.dim, earlier.space) != (
+            _tables(model).keys(),
+            dim,
+            model.space,
+        ):
             raise ValueError("`start` must have the method, `dim` and `geometry` of the new run.")
         if (earlier.index.find(graph.nodes) < 0).all():
             raise ValueError("`start` has no node in common with the graph.")
@@ -33,13 +41,25 @@ def plan(graph: Graph, settings: Settings, earlier: GraphModel | None = None) ->
     return planned
 
 
+def trained_points(graph: Graph, settings: Settings, verbose: int = 0) -> np.ndarray:
+    """Those of a fresh embedding, for a question that the one at hand cannot answer fairly."""
+    with outside_strategy():  # a question may be asked of one worker alone
+        planned = plan(graph, settings)
+        fit(planned, verbose=verbose)
+    return planned.model.points
+
+
 def inherit(model: GraphModel, earlier: GraphModel, graph: Graph, seed: int | None) -> None:
     """Copy the weights of the nodes that both models have, and place the others by their edges."""
     rows = earlier.index.find(graph.nodes)
     known = rows >= 0
-    for weight, source in zip(model.weights, earlier.weights, strict=True):
+    if isinstance(model, LinkModel) and isinstance(earlier, LinkModel):
+        model.score.set_weights(earlier.score.get_weights())
+    for name, weight in _tables(model).items():
         values = weight.numpy()
-        old_values = source.numpy()
+        old_values = _tables(earlier)[name].numpy()
+        if isinstance(model, WalkModel) and weight is model.embedding.table:
+            old_values *= model.zoom / earlier.zoom
         values[known] = old_values[rows[known]]
         space = space_of(weight)
         if space is None:
@@ -47,3 +67,7 @@ def inherit(model: GraphModel, earlier: GraphModel, graph: Graph, seed: int | No
         elif not known.all():
             values[~known] = place_new_nodes(graph, values, known, space, seed)[~known]
         weight.assign(values)
+
+
+def _tables(model: GraphModel) -> dict[str, keras.Variable]:
+    return {layer.name: layer.table for layer in model.layers if isinstance(layer, Table)}

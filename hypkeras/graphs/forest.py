@@ -29,12 +29,28 @@ class Forest:
         self.parent = np.full(count + 1, count)
         self.parent[tails[best_last]] = heads[best_last]
 
+    def hang_from(self, roots: np.ndarray) -> None:
+        """Make these the roots, one for each tree."""
+        top = len(self.parent) - 1
+        for node in roots.tolist():
+            below = top
+            while node != top:
+                self.parent[node], below, node = below, node, self.parent[node]
+        vars(self).pop("sizes", None)
+
     def path_sums(self, values: np.ndarray) -> np.ndarray:
         """Over each node and its ancestors."""
-        sums = np.concatenate([values, np.zeros_like(values[:1])])
+        return self._along_paths(values, np.add)
+
+    def path_maxima(self, values: np.ndarray) -> np.ndarray:
+        """Of positive values, over each node and its ancestors."""
+        return self._along_paths(values, np.maximum)
+
+    def _along_paths(self, values: np.ndarray, combine: np.ufunc) -> np.ndarray:
+        results = np.concatenate([values, np.zeros_like(values[:1])])
         for above in self._jumps():
-            sums = sums + sums[above]
-        return sums[:-1]
+            results = combine(results, results[above])
+        return results[:-1]
 
     def subtree_sums(self, values: np.ndarray) -> np.ndarray:
         """Over each node and its descendants."""

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from hypkeras.basics.threads import kernel
-from hypkeras.initializers.louvain import Level, linked, nested_communities
+from hypkeras.graphs.louvain import Level, linked, nested_communities
 
 _MOST_ANNEALED = 64  # an attempt costs the square of the number of groups
 _ATTEMPTS_PER_GROUP = 500

@@ -2,6 +2,7 @@
 
 from hypkeras.layers.block_score import BlockScore
 from hypkeras.layers.flat_embedding import FlatEmbedding
+from hypkeras.layers.link_score import LinkScore
 from hypkeras.layers.node_bias import NodeBias
 from hypkeras.layers.pair_kernel import PairKernel
 from hypkeras.layers.polar_distance import PolarDistance
@@ -13,6 +14,7 @@ from hypkeras.layers.walk_score import WalkScore
 __all__ = [
     "BlockScore",
     "FlatEmbedding",
+    "LinkScore",
     "NodeBias",
     "PairKernel",
     "PolarDistance",

@@ -102,6 +102,12 @@ class GuardedModel(MendedModel):
         with self.annealed_rate():
             return super().train_step(data)
 
+    def track_loss(self, loss: tf.Tensor, weight: tf.Tensor | None = None) -> tf.Tensor:
+        """For a step that Keras does not take: the running mean, with this `loss` in it."""
+        (tracker,) = (metric for metric in self.metrics if metric.name == "loss")
+        tracker.update_state(loss, sample_weight=weight)
+        return tracker.result()
+
     def service(self) -> tf.Module:
         """What `export` writes: a module whose `endpoints` become the signatures."""
         raise NotImplementedError

@@ -195,9 +195,7 @@ class TSNEModel(GuardedModel):
         ids, affinities, *_ = data
         with tf.device(HOST):
             _, loss = self.gradient(ids, affinities)
-        (tracker,) = (metric for metric in self.metrics if metric.name == "loss")
-        tracker.update_state(loss)
-        return {**self._metric_logs(ids, affinities), "loss": tracker.result()}
+        return {**self._metric_logs(ids, affinities), "loss": self.track_loss(loss)}
 
     def predict_step(self, data: Any) -> tf.Tensor:
         ids, _, _ = keras.utils.unpack_x_y_sample_weight(data)

@@ -6,6 +6,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from hypkeras.basics.checks import check_positive
+from hypkeras.geometry import from_tangent
 from hypkeras.layers import NodeBias, WalkScore
 from hypkeras.losses import WindowLoss
 from hypkeras.models.graph_model import GraphModel
@@ -20,6 +22,9 @@ class WalkModel(GraphModel):
     Args:
         nodes, dim, geometry, seed: As in `GraphModel`, which also takes an `initializer`.
         sharpness: How fast a pair's logit falls with distance.
+        zoom: Pairs are scored as if their radii were this many times smaller. Walks train best
+            where space is nearly flat, and with a zoom the points still lie where radii can carry
+            popularity. Give the optimizer `zoom` times its rate, and a `curvature` of `zoom**-2`.
         bias_initializer: For the nodes' biases. With a structural start, use
             `initializers.BalancedBias`, or the first steps will spoil that start.
 
@@ -41,18 +46,21 @@ class WalkModel(GraphModel):
         seed: int | None = None,
         sharpness: float = 3.0,
         *,
+        zoom: float = 1.0,
         bias_initializer: Any = "zeros",
         **kwargs: Any,
     ) -> None:
         super().__init__(nodes, dim, geometry, seed, **kwargs)
+        self.zoom = check_positive("zoom", zoom)
         self.bias = NodeBias(len(self.nodes), bias_initializer, **self.layer_options("bias"))
         self.score = WalkScore(sharpness, geometry, **self.layer_options("score"))
 
     def call(self, walks: tf.Tensor) -> tf.Tensor:
-        return self.score.logits(self.embedding.lookup(walks), self.bias(walks))
+        points = from_tangent(self.embedding.rows(walks) / self.zoom)
+        return self.score.logits(points, self.bias(walks))
 
     def compile_defaults(self) -> dict[str, Any]:
         return {**super().compile_defaults(), "loss": WindowLoss(dtype=self.dtype)}
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "sharpness": self.score.sharpness}
+        return {**super().get_config(), "sharpness": self.score.sharpness, "zoom": self.zoom}

@@ -2,8 +2,9 @@
 
 from hypkeras.optimizers.gains_momentum import GainsMomentum
 from hypkeras.optimizers.phases import Phases
+from hypkeras.optimizers.polar_adam import PolarAdam
 from hypkeras.optimizers.polar_sgd import PolarSGD
 from hypkeras.optimizers.riemannian_adagrad import RiemannianAdagrad
 from hypkeras.optimizers.riemannian_sgd import RiemannianSGD
 
-__all__ = ["GainsMomentum", "Phases", "PolarSGD", "RiemannianAdagrad", "RiemannianSGD"]
+__all__ = ["GainsMomentum", "Phases", "PolarAdam", "PolarSGD", "RiemannianAdagrad", "RiemannianSGD"]

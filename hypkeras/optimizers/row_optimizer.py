@@ -61,9 +61,21 @@ class RowOptimizer(keras.optimizers.Optimizer):
             rows = gradient.indices
             gradient = self._sum_repeats(gradient, self._slots[index])
         tangent = self.read(variable, rows)
+        rate = tf.cast(learning_rate, variable.dtype)
+        self.write(variable, rows, self.moved(space, tangent, gradient, rate, index, rows))
+
+    def moved(
+        self,
+        space: Space,
+        tangent: tf.Tensor,
+        gradient: tf.Tensor,
+        rate: tf.Tensor,
+        index: int,
+        rows: tf.Tensor | None,
+    ) -> tf.Tensor:
+        """The new values of `rows`, from their old ones and their ordinary gradient."""
         gradient = space.riemannian_gradient(tangent, gradient, self.curvature)
-        vectors = self.step(gradient, tf.cast(learning_rate, variable.dtype), index, rows)
-        self.write(variable, rows, self.move(space, tangent, vectors))
+        return self.move(space, tangent, self.step(gradient, rate, index, rows))
 
     def read(self, variable: tf.Variable, rows: tf.Tensor | None) -> tf.Tensor:
         return tf.convert_to_tensor(variable) if rows is None else tf.gather(variable, rows)

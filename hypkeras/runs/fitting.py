@@ -24,6 +24,8 @@ class Plan:
         data: Gives the data from any given epoch on.
         annealing: The factor for the optimizer's rate at each step.
         steps_per_epoch: For data that runs on from one epoch into the next.
+        callbacks: Those that are part of the training.
+        begin: Called first, while the model still holds its start.
         finish: A last touch after training.
     """
 
@@ -32,6 +34,8 @@ class Plan:
     epochs: int
     annealing: Callable | None = None
     steps_per_epoch: int | None = None
+    callbacks: Sequence[keras.callbacks.Callback] = ()
+    begin: Callable[[], None] = lambda: None
     finish: Callable[[], None] = lambda: None
 
 
@@ -46,7 +50,8 @@ def fit(
     job: Mapping[str, Any] | None = None,
 ) -> History:
     """Train, going on from the checkpoint if there is one, and return each epoch's logs."""
-    callbacks = list(callbacks or [])
+    plan.begin()
+    callbacks = [*plan.callbacks, *(callbacks or [])]
     earlier: History = []
     if checkpoint_dir is not None:
         checkpoint = Checkpoint(checkpoint_dir, job)

@@ -148,7 +148,7 @@ class TSNE(MapEstimator):
             verbose=self.verbose,
             log_dir=log_dir,
             checkpoint_dir=checkpoint_dir,
-            callbacks=[planned.stop, *(callbacks or [])],
+            callbacks=callbacks,
             labels=y,
             job={**self._job(data), "init": self.init},
         )

@@ -207,7 +207,7 @@ class ParametricTSNE(MapEstimator):
             tail=self.tail,
         )
         guide = plan(as_rows(vectors), distance, tsne.training_settings(), seed)
-        fit(guide, verbose=self.verbose, callbacks=[guide.stop])
+        fit(guide, verbose=self.verbose)
         return guide
 
     def __sklearn_tags__(self) -> Tags:

@@ -112,7 +112,6 @@ class Settings:
 class MapPlan(Plan):
     affinities: Affinities
     rate: float
-    stop: StopWhenSettled
 
 
 def plan(data: Any, distance: Distance, settings: Settings, seed: int) -> MapPlan:
@@ -172,6 +171,11 @@ def plan(data: Any, distance: Distance, settings: Settings, seed: int) -> MapPla
     def remaining_steps(first_epoch: int) -> tf.data.Dataset:
         return steps.skip(first_epoch * schedule.steps_per_epoch)
 
+    stop = StopWhenSettled(
+        after=schedule.exaggeration_ends,
+        patience=settings.n_iter_without_progress,
+        least_gradient=settings.min_grad_norm,
+    )
     return MapPlan(
         model=model,
         data=remaining_steps,
@@ -180,11 +184,7 @@ def plan(data: Any, distance: Distance, settings: Settings, seed: int) -> MapPla
         annealing=schedule.annealing(),
         affinities=found,
         rate=schedule.rate,
-        stop=StopWhenSettled(
-            after=schedule.exaggeration_ends,
-            patience=settings.n_iter_without_progress,
-            least_gradient=settings.min_grad_norm,
-        ),
+        callbacks=[stop],
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hypkeras.basics.checks import check_choice
-from hypkeras.graph_embedding.methods import edges, paper, walks
+from hypkeras.graph_embedding.methods import edges, links, paper, walks
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graphs.graph import Graph
 from hypkeras.runs.fitting import Plan
@@ -22,6 +22,7 @@ class Method:
         takes_walks: Whether node2vec's `p` and `q` mean anything to it.
         reads_hierarchies: Whether it matters that a hierarchy's edges run from child to ancestor.
         scores_by_distance: Whether its points may be moved as a rigid whole.
+        predicts_links: Whether its runs are saved with `missing_links` already calibrated.
     """
 
     plan: Callable[[Graph, Settings], Plan]
@@ -29,11 +30,13 @@ class Method:
     takes_walks: bool = False
     reads_hierarchies: bool = False
     scores_by_distance: bool = True
+    predicts_links: bool = False
 
 
 METHODS = {
     "walks": Method(plan=walks.plan, takes_walks=True),
     "edges": Method(plan=edges.plan, reads_hierarchies=True),
+    "links": Method(plan=links.plan, predicts_links=True),
     "paper": Method(
         plan=paper.plan, takes_walks=True, follows_direction=False, scores_by_distance=False
     ),

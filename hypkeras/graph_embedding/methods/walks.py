@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import tensorflow as tf
@@ -26,6 +27,16 @@ _NODES_PER_WALK_A_STEP = 64  # a step should touch only a part of the graph
 _FEWEST_WALKS_A_STEP = 32
 # A step of a small graph costs little beside setting it up, so it may as well take many.
 _FEWEST_STEPS_BELOW_NODES = {1000: 1500, 5000: 600}
+# Beyond the plane, a node of median degree ends at this radius, and a hub this much further in
+# for each factor of e in its degree. More would rank neighbours better, but cost classifiers.
+_MEDIAN_RADIUS = 4.0
+_RADIUS_PER_LOG_DEGREE = 0.35
+_LEAST_RADIUS = 0.5
+# In the plane, the radius has to part communities too, so it only falls as this power of degree.
+_PLANE_DEGREE_POWER = -0.05
+_LEAST_DEGREE_VARIANCE = (
+    0.1  # of its logarithm; a trend over degrees more alike than this is chance
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,17 +115,20 @@ def plan(graph: Graph, settings: Settings) -> Plan:
         geometry=settings.geometry,
         seed=seed,
     )
+    zoom = _MEDIAN_RADIUS / recipe.start_radius if settings.space.curved and dim > 2 else 1.0
     model = WalkModel(
         graph.nodes,
         dim=dim,
         geometry=settings.geometry,
         seed=seed,
         sharpness=recipe.sharpness,
-        initializer=start,
+        zoom=zoom,
+        initializer=zoom * start,
         bias_initializer=bias,
     )
+    rate = settings.learning_rate or zoom * _rate(count, dim, window)
     model.compile(
-        RiemannianAdagrad(settings.learning_rate or _rate(count, dim, window)),
+        RiemannianAdagrad(rate, curvature=zoom**-2),
         WindowLoss(window, recipe.negatives),
         **compile_options(
             steps=(epochs or _EPOCHS) * steps,
@@ -122,7 +136,31 @@ def plan(graph: Graph, settings: Settings) -> Plan:
             coordinates=batch_size * length * dim,
         ),
     )
-    return Plan(model=model, data=data, epochs=epochs, annealing=linear_annealing(epochs * steps))
+    return Plan(
+        model=model,
+        data=data,
+        epochs=epochs,
+        annealing=linear_annealing(epochs * steps),
+        finish=partial(_put_hubs_inside, model, graph),
+    )
+
+
+def _put_hubs_inside(model: WalkModel, graph: Graph) -> None:
+    """While training, the biases say how popular a node is. Distances need its radius to."""
+    if not model.space.curved:
+        return
+    points = model.points
+    is_linked = graph.degree > 0
+    log_degree = np.log(np.maximum(graph.degree, 0.5))
+    log_degree -= np.median(log_degree[is_linked])
+    if model.dim > 2:
+        radius = np.maximum(_MEDIAN_RADIUS - _RADIUS_PER_LOG_DEGREE * log_degree, _LEAST_RADIUS)
+    else:
+        radius = points[:, 0]
+        variance = log_degree[is_linked].var() + _LEAST_DEGREE_VARIANCE
+        trend = np.cov(log_degree[is_linked], np.log(radius[is_linked]))[0, 1] / variance
+        radius = radius * np.exp(min(_PLANE_DEGREE_POWER - trend, 0) * log_degree)
+    model.embedding.table.assign(radius[:, None] * points[:, 1:])
 
 
 def _walks_a_step(count: int, length: int) -> int:

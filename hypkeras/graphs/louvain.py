@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import DTypeLike
 
 from hypkeras.basics.threads import kernel
 
@@ -38,25 +39,54 @@ def nested_communities(links: sp.csr_array, most: int, random: np.random.Generat
     levels: list[Level] = []
     resolution = 1.0
     while (remaining := len(linked(links))) > most:
-        count = links.shape[0]
-        strength = links.sum(axis=1, dtype=float)
-        group = _move_nodes(
-            links.indptr,
-            links.indices,
-            links.data,
-            strength,
-            resolution / strength.sum(),
-            random.permutation(count),
-        )
-        names, parent = np.unique(group, return_inverse=True)
-        if count - len(names) < _LEAST_MERGED_SHARE * remaining:
+        level, links = _merged(links, resolution, random)
+        merged = len(level.parent) - links.shape[0]
+        if merged < _LEAST_MERGED_SHARE * remaining:
             resolution *= _RESOLUTION_STEP
-        if len(names) < count:
-            levels.append(Level(links, parent))
-            rows = np.arange(count + 1, dtype=links.indptr.dtype)
-            member = sp.csr_array((np.ones(count, links.dtype), parent.astype(rows.dtype), rows))
-            links = member.T.tocsr() @ links @ member
+        if merged:
+            levels.append(level)
     return [*levels, Level(links, np.zeros(links.shape[0], int))]
+
+
+def louvain(
+    links: sp.csr_array, random: np.random.Generator, resolution: float = 1.0
+) -> np.ndarray:
+    """The group of each node of a symmetric graph, once no merge would raise modularity."""
+    groups = np.arange(links.shape[0])
+    while True:
+        level, links = _merged(links, resolution, random)
+        groups = level.parent[groups]
+        if links.shape[0] == len(level.parent):
+            return groups
+
+
+def modularity(links: sp.csr_array, groups: np.ndarray) -> float:
+    """The share of the weight that lies within groups, less the share that chance would put there."""
+    tails, heads = (groups[ends] for ends in links.tocoo().coords)
+    shares = links.data / links.data.sum(dtype=float)
+    return float(shares[tails == heads].sum() - np.square(np.bincount(tails, shares)).sum())
+
+
+def membership(groups: np.ndarray, dtype: DTypeLike) -> sp.csr_array:
+    """`(nodes, groups)`, with a 1 for each node's group."""
+    rows = np.arange(len(groups) + 1, dtype=np.int32)
+    return sp.csr_array((np.ones(len(groups), dtype), groups.astype(np.int32), rows))
+
+
+def _merged(
+    links: sp.csr_array, resolution: float, random: np.random.Generator
+) -> tuple[Level, sp.csr_array]:
+    """One round of the method, and the graph between the groups that it makes."""
+    count = links.shape[0]
+    strength = links.sum(axis=1, dtype=float)
+    penalty = resolution / strength.sum()
+    order = random.permutation(count)
+    group = _move_nodes(links.indptr, links.indices, links.data, strength, penalty, order)
+    names, parent = np.unique(group, return_inverse=True)
+    if len(names) == count:
+        return Level(links, np.arange(count)), links
+    member = membership(parent, links.dtype)
+    return Level(links, parent), member.T.tocsr() @ links @ member
 
 
 @kernel(fastmath=False)
