@@ -86,8 +86,8 @@ def _strangers(links: sp.csr_array, count: int, random: np.random.Generator) -> 
     size = links.shape[0]
     chances = np.diff(links.indptr) ** _STRANGER_POWER
     draws = random.multinomial(size * count, chances / chances.sum())
-    others = np.repeat(np.arange(size, dtype=np.int32), draws)
-    others = random.permutation(others).reshape(size, count)
+    drawn = np.repeat(np.arange(size, dtype=np.int32), draws)
+    others = random.permutation(drawn).reshape(size, count)
     _drop_neighbours(links.indptr, links.indices, others)
     return others
 

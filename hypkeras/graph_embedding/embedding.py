@@ -133,8 +133,8 @@ class GraphEmbedding:
     def missing_links(self, nodes: Any = None, k: int = 10, among: Any = None) -> Any:
         """The likeliest links that the graph lacks, by distance, popularity and shared neighbours.
 
-        Each comes with its chance of being a true link, if the graph shows nine tenths of them.
-        To learn that, the first call trains once more, without a tenth of the edges.
+        Each comes with a chance: how often pairs like it prove to be edges when a tenth of the
+        edges is hidden. To learn that, the first call trains once more, without that tenth.
 
         Args:
             nodes: Each gets `[(node, chance), ...]`, which in a directed graph are arcs from it.

@@ -120,5 +120,5 @@ def best_of_all(links: Links, k: int, directed: bool) -> Links:
     if not directed:
         ends = np.sort([links.source, links.target], axis=0)
         _, firsts = np.unique(ends, axis=1, return_index=True)
-        links = Links(*ends, links.chance).take(np.sort(firsts))
+        links = Links(ends[0], ends[1], links.chance).take(np.sort(firsts))
     return links.take(np.arange(min(k, len(links.chance))))

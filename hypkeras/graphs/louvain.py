@@ -61,7 +61,7 @@ def louvain(
 
 
 def modularity(links: sp.csr_array, groups: np.ndarray) -> float:
-    """The share of the weight that lies within groups, less the share that chance would put there."""
+    """The share of the weight within groups, less the share that chance would put there."""
     tails, heads = (groups[ends] for ends in links.tocoo().coords)
     shares = links.data / links.data.sum(dtype=float)
     return float(shares[tails == heads].sum() - np.square(np.bincount(tails, shares)).sum())

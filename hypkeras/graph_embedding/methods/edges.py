@@ -16,7 +16,9 @@ from hypkeras.graphs.hierarchy import is_hierarchy
 from hypkeras.initializers import ExactTree
 from hypkeras.runs.fitting import Plan, fit
 
-_RECIPE = linking.Recipe(rivals=24, strangers=0, steps=10, epochs=24, sharpness_share=1.0)
+_RECIPE = linking.Recipe(
+    rivals=24, strangers=0, steps=10, epochs=24, sharpness_share=1.0, flat_rate_share=0.03
+)
 _NEAR_TREE_EDGES = 1.1  # for each node
 _FEWEST_TREE_DIMENSIONS = 4  # in which training makes a tree exact by itself, at a small radius
 _NEARLY_EXACT = 0.9  # about what training reaches on a tree in the plane

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import tensorflow as tf
@@ -26,9 +26,10 @@ _FLOAT32_RADIUS = 11.0  # beyond it, close directions need float64
 _THRESHOLD_EDGES = 10_000
 _THRESHOLD_MARGIN = 0.5  # above the median edge, so that most edges start within it
 
-# Flat points start on a sphere that is large beside the kernel's own unit of length.
+# Flat points start on a sphere that is large beside the score's own unit of length. A flat plane
+# has so little room that it does best with a larger one still.
 _FLAT_RADIUS = 10.0
-_FLAT_RATE_SHARE = 0.1  # of that radius
+_FLAT_PLANE_RADIUS = 100.0
 
 # In the hyperbolic plane jumps do most of the work, so the steps between them are few and light.
 _PLANE_EPOCHS = 10
@@ -46,6 +47,7 @@ class Recipe:
 
     Attributes:
         sharpness_share: Of `dim - 1`, the rate at which the number of nodes grows with distance.
+        flat_rate_share: A flat twin's rate, over the radius that it starts at.
     """
 
     rivals: int
@@ -53,6 +55,7 @@ class Recipe:
     steps: int
     epochs: int
     sharpness_share: float
+    flat_rate_share: float
 
 
 def plan(
@@ -69,8 +72,9 @@ def plan(
         turn = min(_TURN_SHARE * count ** (-1 / (dim - 1)), _LARGEST_TURN)
         optimizer = PolarAdam(settings.learning_rate or _RADIUS_RATE, turn=turn / _RADIUS_RATE)
     else:
-        start = Communities(graph, radius=_FLAT_RADIUS, seed=seed).values(dim)
-        optimizer = PolarAdam(settings.learning_rate or _FLAT_RATE_SHARE * _FLAT_RADIUS)
+        radius = _FLAT_PLANE_RADIUS if dim == 2 else _FLAT_RADIUS
+        start = Communities(graph, radius=radius, seed=seed).values(dim)
+        optimizer = PolarAdam(settings.learning_rate or recipe.flat_rate_share * radius)
     needs_float64 = space.curved and np.linalg.norm(start, axis=1).max() > _FLOAT32_RADIUS
     model = LinkModel(
         graph.nodes,
@@ -107,7 +111,8 @@ def plan(
 
 
 def _for_the_plane(recipe: Recipe) -> Recipe:
-    return Recipe(
+    return replace(
+        recipe,
         rivals=min(recipe.rivals, _MOST_PLANE_PAIRS),
         strangers=min(recipe.strangers, _MOST_PLANE_PAIRS),
         steps=_PLANE_STEPS,

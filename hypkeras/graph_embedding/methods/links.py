@@ -14,7 +14,9 @@ from hypkeras.models import GraphModel
 from hypkeras.runs.fitting import Plan
 
 # A node's nearest non-neighbours are the very links to be found, so they must not be pushed away.
-_RECIPE = linking.Recipe(rivals=0, strangers=32, steps=4, epochs=10, sharpness_share=0.5)
+_RECIPE = linking.Recipe(
+    rivals=0, strangers=32, steps=4, epochs=10, sharpness_share=0.5, flat_rate_share=0.3
+)
 # The more edges a node has, the longer it can train before it has learned them by heart.
 _EPOCHS_PER_MEAN_DEGREE = 3
 _MOST_EPOCHS = 30
