@@ -118,3 +118,15 @@ def test_the_commands_choices_are_the_librarys():
         choices.GRAPH_TASKS,
         choices.MAP_TASKS,
     )
+
+
+def test_missing_links_and_communities_from_a_shell(club, tmp_path, capsys):
+    club.save(tmp_path / "club")
+    (tmp_path / "among.txt").write_text("9\n16\n")
+    options = ["--missing-links", "--among", str(tmp_path / "among.txt"), "--json"]
+    assert main(["nearest", str(tmp_path / "club"), "0", *options]) == 0
+    answers = [(one["other"], one["chance"]) for one in json.loads(capsys.readouterr().out)]
+    assert answers == club.missing_links(0, among=[9, 16])
+    assert main(["communities", str(tmp_path / "club"), "--json"]) == 0
+    numbers = [one["community"] for one in json.loads(capsys.readouterr().out)]
+    assert numbers == club.communities().tolist()

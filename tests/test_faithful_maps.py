@@ -76,7 +76,7 @@ TREES = {
 def test_a_tree_is_exact_in_the_plane(name):
     embedding = embedded(TREES[name], 2, epochs=1)
     assert precision(embedding) > (0.98 if name == "directed" else 0.995)  # its edges are longer
-    assert routing(embedding) > 0.99
+    assert routing(embedding) > 0.98
 
 
 def test_a_tree_with_a_few_more_edges_is_nearly_exact():

@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 import tensorflow as tf
 
-from hypkeras.basics.checks import check_count
+from hypkeras.basics.checks import check_count, check_memory
 from hypkeras.basics.threads import kernel
 from hypkeras.data.stream import epoch_generators, ids, sharded
 from hypkeras.graphs.graph import Graph
@@ -20,6 +20,7 @@ _DEGREE_POWER = -0.3
 # Strangers are drawn by degree to this power. Drawn evenly, they would be told from edges by
 # popularity alone, and leave the directions little to learn.
 _STRANGER_POWER = 0.5
+_BYTES_PER_PAIR = 64  # the batch, and the copies that are made on its way to the model
 _STRANGER_WEIGHT = 30.0  # they stand for many more, and keep linked nodes drawing closer
 
 
@@ -52,6 +53,8 @@ def node_pairs(
         raise ValueError("`rivals` are found in a model's points. Give `model`, or `rivals=0`.")
     if not rivals + check_count("strangers", strangers, least=0):
         raise ValueError("Training needs some non-edges: `rivals` or `strangers`.")
+    count = graph.edge_count + (rivals + strangers) * len(graph.nodes)
+    check_memory(_BYTES_PER_PAIR * count, f"a batch of {count:,} pairs")
     links = graph.links()
     degree = np.diff(links.indptr)
     node_weight = (np.maximum(degree, 1) ** _DEGREE_POWER).astype(np.float32)

@@ -28,7 +28,7 @@ _FEWEST_WALKS_A_STEP = 32
 # A step of a small graph costs little beside setting it up, so it may as well take many.
 _FEWEST_STEPS_BELOW_NODES = {1000: 1500, 5000: 600}
 # Beyond the plane, a node of median degree ends at this radius, and a hub this much further in
-# for each factor of e in its degree. More would rank neighbours better, but cost classifiers.
+# for each factor of e in its degree. Neighbours then rank far better, and classes as well.
 _MEDIAN_RADIUS = 4.0
 _RADIUS_PER_LOG_DEGREE = 0.35
 _LEAST_RADIUS = 0.5
@@ -126,9 +126,9 @@ def plan(graph: Graph, settings: Settings) -> Plan:
         initializer=zoom * start,
         bias_initializer=bias,
     )
-    rate = settings.learning_rate or zoom * _rate(count, dim, window)
+    rate = settings.learning_rate or _rate(count, dim, window)
     model.compile(
-        RiemannianAdagrad(rate, curvature=zoom**-2),
+        RiemannianAdagrad(zoom * rate, curvature=zoom**-2),
         WindowLoss(window, recipe.negatives),
         **compile_options(
             steps=(epochs or _EPOCHS) * steps,
