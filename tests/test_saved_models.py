@@ -25,10 +25,12 @@ def opened(name):
     return hk.load(folder), np.load(folder / "embedding.npz"), served
 
 
-@pytest.mark.parametrize("name", ["walks", "edges", "paper"])
+@pytest.mark.parametrize(
+    "name", ["walks", "edges", "paper", "walks_v2", "edges_v2", "links_v2", "paper_v2"]
+)
 def test_a_graph_run(name):
     run, stored, served = opened(name)
-    assert (run.settings.method, run.nodes) == (name, stored["nodes"].tolist())
+    assert (run.settings.method, run.nodes) == (name.split("_")[0], stored["nodes"].tolist())
     assert_allclose(run.poincare, stored["poincare"], atol=1e-12)
     assert run.model.optimizer.iterations > 0
     node = run.nodes[0]
@@ -36,9 +38,19 @@ def test_a_graph_run(name):
     assert_allclose(answer["distance"][0], [distance for _, distance in run.nearest(node, 3)])
 
 
-@pytest.mark.parametrize("name", ["flat_map", "disk_map", "parametric"])
-def test_a_map_run(name):
-    run, stored, served = opened(name)
+@pytest.mark.parametrize("name", ["walks", "edges", "paper"])
+def test_a_graph_run_of_version_1_takes_todays_questions_and_starts_a_new_one(name):
+    run, *_ = opened(name)
+    assert run.missing_links(k=1)[0][2] > 0
+    assert len(run.communities()) == len(run.nodes)
+    later = hk.embed_graph(run.graph, method=name, start=run, epochs=0, verbose=0)
+    assert later.nearest(run.nodes[0], 1)[0][0] in dict(run.nearest(run.nodes[0], 5))
+
+
+@pytest.mark.parametrize("version", ["", "_v2"])
+@pytest.mark.parametrize("kind", ["flat_map", "disk_map", "parametric"])
+def test_a_map_run(kind, version):
+    run, stored, served = opened(kind + version)
     assert_allclose(run.embedding_, stored["points"], atol=1e-12)
     rows = load_iris().data.astype(np.float32) + 0.013
     answer = served.signatures["transform"](x=tf.constant(rows))

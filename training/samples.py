@@ -14,8 +14,8 @@ parser = ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)
 folder = parser.parse_args().folder
 
-for method in ("walks", "paper"):
-    hk.embed_graph(nx.karate_club_graph(), method=method, labels="club").save(folder / method)
+for method in ("walks", "links", "paper"):
+    hk.embed_graph(nx.karate_club_graph(), 3, method, labels="club").save(folder / method)
 instruments = Path(__file__).with_name("instruments.csv")
 hk.embed_graph(instruments, method="edges", closure=True).save(folder / "edges")
 

@@ -58,7 +58,7 @@ def inherit(model: GraphModel, earlier: GraphModel, graph: Graph, seed: int | No
     for name, weight in _tables(model).items():
         values = weight.numpy()
         old_values = _tables(earlier)[name].numpy()
-        if isinstance(model, WalkModel) and weight is model.embedding.table:
+        if isinstance(model, WalkModel):
             old_values *= model.zoom / earlier.zoom
         values[known] = old_values[rows[known]]
         space = space_of(weight)

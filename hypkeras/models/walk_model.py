@@ -22,9 +22,10 @@ class WalkModel(GraphModel):
     Args:
         nodes, dim, geometry, seed: As in `GraphModel`, which also takes an `initializer`.
         sharpness: How fast a pair's logit falls with distance.
-        zoom: Pairs are scored as if their radii were this many times smaller. Walks train best
+        zoom: Pairs are scored as if radii and biases were this many times smaller. Walks train best
             where space is nearly flat, and with a zoom the points still lie where radii can carry
-            popularity. Give the optimizer `zoom` times its rate, and a `curvature` of `zoom**-2`.
+            popularity. Multiply both starts and the optimizer's rate by it, and give the
+            optimizer a `curvature` of `zoom**-2`.
         bias_initializer: For the nodes' biases. With a structural start, use
             `initializers.BalancedBias`, or the first steps will spoil that start.
 
@@ -57,7 +58,7 @@ class WalkModel(GraphModel):
 
     def call(self, walks: tf.Tensor) -> tf.Tensor:
         points = from_tangent(self.embedding.rows(walks) / self.zoom)
-        return self.score.logits(points, self.bias(walks))
+        return self.score.logits(points, self.bias(walks) / self.zoom)
 
     def compile_defaults(self) -> dict[str, Any]:
         return {**super().compile_defaults(), "loss": WindowLoss(dtype=self.dtype)}

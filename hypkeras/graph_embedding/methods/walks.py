@@ -21,6 +21,7 @@ from hypkeras.optimizers import RiemannianAdagrad
 from hypkeras.runs.fitting import Plan, linear_annealing
 
 _EPOCHS = 10
+_FIRST_SUM = 1e-8  # of Adagrad's squared gradients, which a zoom makes smaller
 _WIDEST_WINDOW = 10  # a wider one reaches across communities
 _MOST_ROWS_A_STEP = 4096  # more would leave the processor's cache
 _NODES_PER_WALK_A_STEP = 64  # a step should touch only a part of the graph
@@ -29,9 +30,8 @@ _FEWEST_WALKS_A_STEP = 32
 _FEWEST_STEPS_BELOW_NODES = {1000: 1500, 5000: 600}
 # Beyond the plane, a node of median degree ends at this radius, and a hub this much further in
 # for each factor of e in its degree. Neighbours then rank far better, and classes as well.
-_MEDIAN_RADIUS = 4.0
+_MEDIAN_RADIUS = 6.0
 _RADIUS_PER_LOG_DEGREE = 0.35
-_LEAST_RADIUS = 0.5
 # In the plane, the radius has to part communities too, so it only falls as this power of degree.
 _PLANE_DEGREE_POWER = -0.05
 _LEAST_DEGREE_VARIANCE = (
@@ -124,11 +124,11 @@ def plan(graph: Graph, settings: Settings) -> Plan:
         sharpness=recipe.sharpness,
         zoom=zoom,
         initializer=zoom * start,
-        bias_initializer=bias,
+        bias_initializer=zoom * bias.values(dim=1),
     )
     rate = settings.learning_rate or _rate(count, dim, window)
     model.compile(
-        RiemannianAdagrad(zoom * rate, curvature=zoom**-2),
+        RiemannianAdagrad(zoom * rate, _FIRST_SUM / zoom**2, curvature=zoom**-2),
         WindowLoss(window, recipe.negatives),
         **compile_options(
             steps=(epochs or _EPOCHS) * steps,
@@ -154,7 +154,7 @@ def _put_hubs_inside(model: WalkModel, graph: Graph) -> None:
     log_degree = np.log(np.maximum(graph.degree, 0.5))
     log_degree -= np.median(log_degree[is_linked])
     if model.dim > 2:
-        radius = np.maximum(_MEDIAN_RADIUS - _RADIUS_PER_LOG_DEGREE * log_degree, _LEAST_RADIUS)
+        radius = _MEDIAN_RADIUS - _RADIUS_PER_LOG_DEGREE * log_degree
     else:
         radius = points[:, 0]
         variance = log_degree[is_linked].var() + _LEAST_DEGREE_VARIANCE
