@@ -12,11 +12,12 @@ test: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
-# The same tests on the oldest versions that setup.cfg allows.
+# The same tests on the oldest versions that setup.cfg allows. Two versions of numba must not share
+# a cache.
 test-oldest: | $(BIN)/uv
 	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv-oldest
 	$(INSTALL) --python .venv-oldest --resolution lowest-direct -e '.[test]'
-	.venv-oldest/bin/pytest -q -n 2 --dist loadfile
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/numba .venv-oldest/bin/pytest -q -n 2 --dist loadfile
 
 # These two variables would hold the peers' BLAS to a slower kernel than the processor has.
 benchmarks: .venv/installed-peers
