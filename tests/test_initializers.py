@@ -74,6 +74,30 @@ def test_a_graph_model_built_by_hand_reaches_what_embed_graph_does():
     assert by_hand(initializer=initializers.Popularity(graph, seed=0)) > one_call - 0.02 > by_hand()
 
 
+def test_a_walk_model_built_by_hand_reaches_what_embed_graph_does():
+    graph = hk.as_graph(nx.powerlaw_cluster_graph(1500, 2, 0.8, seed=0))
+
+    def score(points):
+        return hk.evaluation.reconstruction(points, graph.adjacency, sample=300)["map"]
+
+    start = initializers.Communities(graph, radius=0.6, seed=0).values(8)
+    bias = initializers.BalancedBias(graph, start, sharpness=8, window=8, negatives=2, seed=0)
+    starts = {"initializer": 10 * start, "bias_initializer": 10 * bias.values(1)}
+    model = hk.models.WalkModel(graph.nodes, dim=8, sharpness=8, zoom=10, **starts)
+    model.compile(
+        hk.optimizers.RiemannianAdagrad(2.4, curvature=0.01),
+        hk.losses.WindowLoss(window=8, negatives=2),
+        jit_compile=False,
+    )
+    walks = hk.data.walks(graph, length=32, walks_per_node=12, batch_size=32, seed=0)
+    annealing = keras.optimizers.schedules.PolynomialDecay(1.0, len(walks), 0.02)
+    model.fit(walks, annealing=annealing, verbose=0)
+    as_trained = score(model.points)
+    model.put_hubs_inside(graph.degree)
+    one_call = score(hk.embed_graph(graph, dim=8, method="walks", verbose=0).points)
+    assert score(model.points) > one_call - 0.02 > as_trained
+
+
 def test_a_map_built_by_hand_reaches_what_tsne_does(digits):
     rows = digits[0][:600]
     model = hk.models.TSNEModel(

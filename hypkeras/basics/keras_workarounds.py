@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 HOST = "/CPU:0"
@@ -111,6 +112,16 @@ def gather_rows(weight: keras.Variable, ids: tf.Tensor) -> tf.Tensor:
 def nan_unless(valid: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
     """The only way to object under XLA, which drops assertions."""
     return values + tf.cast(tf.where(valid, 0.0, math.nan), values.dtype)
+
+
+def compiled_if(is_worth_it: bool, function: Callable) -> Callable:
+    """A part of a step under XLA, where a loop on the host keeps the whole step from it."""
+    return tf.function(function, jit_compile=True, autograph=False) if is_worth_it else function
+
+
+def viewed(*tensors: tf.Tensor) -> list[np.ndarray]:
+    """Arrays on the tensors' own memory. `numpy()` would copy them."""
+    return [np.asarray(memoryview(tensor)) for tensor in tensors]
 
 
 def is_tracing_for_xla() -> bool:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import keras
 import numpy as np
 import tensorflow as tf
 
 from hypkeras.basics.checks import check_memory
-from hypkeras.basics.keras_workarounds import outside_strategy
 from hypkeras.geometry.space import space_of
 from hypkeras.graph_embedding.growth import place_new_nodes
 from hypkeras.graph_embedding.methods import method_for
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graphs.graph import Graph
 from hypkeras.layers.table import Table
-from hypkeras.models import GraphModel, LinkModel, WalkModel
-from hypkeras.runs.fitting import Plan, fit
+from hypkeras.models import GraphModel
+from hypkeras.runs.fitting import Plan, fitted_aside
 
 _BYTES_PER_COORDINATE = 32  # the table, its start and the copies that saving makes
 
@@ -29,11 +30,7 @@ def plan(graph: Graph, settings: Settings, earlier: GraphModel | None = None) ->
     planned = method_for(settings).plan(graph, settings)
     if earlier is not None:
         model = planned.model
-        if (_tables(earlier).keys(), earlier.dim, earlier.space) != (
-            _tables(model).keys(),
-            dim,
-            model.space,
-        ):
+        if _build_of(earlier) != _build_of(model):
             raise ValueError("`start` must have the method, `dim` and `geometry` of the new run.")
         if (earlier.index.find(graph.nodes) < 0).all():
             raise ValueError("`start` has no node in common with the graph.")
@@ -43,23 +40,20 @@ def plan(graph: Graph, settings: Settings, earlier: GraphModel | None = None) ->
 
 def trained_points(graph: Graph, settings: Settings, verbose: int = 0) -> np.ndarray:
     """Those of a fresh embedding, for a question that the one at hand cannot answer fairly."""
-    with outside_strategy():  # a question may be asked of one worker alone
-        planned = plan(graph, settings)
-        fit(planned, verbose=verbose)
-    return planned.model.points
+    return fitted_aside(partial(plan, graph, settings), verbose).points
 
 
 def inherit(model: GraphModel, earlier: GraphModel, graph: Graph, seed: int | None) -> None:
     """Copy the weights of the nodes that both models have, and place the others by their edges."""
     rows = earlier.index.find(graph.nodes)
     known = rows >= 0
-    if isinstance(model, LinkModel) and isinstance(earlier, LinkModel):
-        model.score.set_weights(earlier.score.get_weights())
+    if type(model) is type(earlier):
+        for layer, old_layer in zip(model.layers, earlier.layers, strict=True):
+            if not isinstance(layer, Table):
+                layer.set_weights(old_layer.get_weights())
     for name, weight in _tables(model).items():
         values = weight.numpy()
-        old_values = _tables(earlier)[name].numpy()
-        if isinstance(model, WalkModel):
-            old_values *= model.zoom / earlier.zoom
+        old_values = _tables(earlier)[name].numpy() * (model.zoom / earlier.zoom)
         values[known] = old_values[rows[known]]
         space = space_of(weight)
         if space is None:
@@ -67,6 +61,10 @@ def inherit(model: GraphModel, earlier: GraphModel, graph: Graph, seed: int | No
         elif not known.all():
             values[~known] = place_new_nodes(graph, values, known, space, seed)[~known]
         weight.assign(values)
+
+
+def _build_of(model: GraphModel) -> tuple:
+    return set(_tables(model)), model.dim, model.space
 
 
 def _tables(model: GraphModel) -> dict[str, keras.Variable]:

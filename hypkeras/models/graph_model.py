@@ -31,6 +31,8 @@ class GraphModel(GuardedModel):
         embedding: The `PolarEmbedding` that holds the result. Its ids are the nodes' rows.
     """
 
+    zoom = 1.0  # how many times larger the tables' values are than those that are scored
+
     def __init__(
         self,
         nodes: Iterable[Hashable],

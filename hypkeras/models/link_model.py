@@ -7,7 +7,13 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from hypkeras.basics.keras_workarounds import HOST, is_tracing_for_xla, named_arguments
+from hypkeras.basics.keras_workarounds import (
+    HOST,
+    compiled_if,
+    is_tracing_for_xla,
+    named_arguments,
+    viewed,
+)
 from hypkeras.forces.pairs import pair_gradient
 from hypkeras.layers import LinkScore
 from hypkeras.models.graph_model import GraphModel
@@ -106,8 +112,7 @@ class LinkModel(GraphModel):
         return tf.ensure_shape(loss, []), [table_slope, tf.reshape(threshold_slope, [1])]
 
     def _on_host(self, *tensors: tf.Tensor) -> tuple[np.ndarray, ...]:
-        # `numpy()` would copy the pairs at every step.
-        features, threshold, *batch = (np.asarray(memoryview(one)) for one in tensors)
+        features, threshold, *batch = viewed(*tensors)
         found = pair_gradient(features, threshold[0], self.score.sharpness, *batch)
         return tuple(np.asarray(part, features.dtype) for part in found)
 
@@ -127,9 +132,7 @@ class LinkModel(GraphModel):
         )
 
     def _compiled_if_large(self, function: Callable) -> Callable:
-        if len(self.nodes) * self.dim < _FEWEST_COMPILED:
-            return function
-        return tf.function(function, jit_compile=True, autograph=False)
+        return compiled_if(len(self.nodes) * self.dim >= _FEWEST_COMPILED, function)
 
     def get_config(self) -> dict[str, Any]:
         return {

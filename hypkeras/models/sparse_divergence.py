@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from hypkeras.basics.keras_workarounds import viewed
 from hypkeras.forces.gradient import Forces, SparseAffinities
 
 
@@ -54,8 +55,7 @@ class SparseDivergence:
             self._deferred = None
 
     def _on_host(self, forces: Forces, *tensors: tf.Tensor) -> tuple[np.ndarray, np.float64]:
-        # `numpy()` would copy the affinities at every step.
-        points, exaggeration, entropy, *arrays = (np.asarray(memoryview(one)) for one in tensors)
+        points, exaggeration, entropy, *arrays = viewed(*tensors)
         affinities = SparseAffinities(*arrays)
         if len(affinities.order) != len(points):
             raise ValueError(

@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from hypkeras.affinities import Distance, Landmarks
 from hypkeras.affinities.own_column import batch_affinities
-from hypkeras.basics.keras_workarounds import HOST, is_tracing_for_xla, named_arguments
+from hypkeras.basics.keras_workarounds import HOST, compiled_if, is_tracing_for_xla, named_arguments
 from hypkeras.forces.gradient import MOST_DIMENSIONS, Forces
 from hypkeras.geometry import from_tangent
 from hypkeras.layers import PairKernel, TSNEEmbedding
@@ -281,9 +281,7 @@ class TSNEModel(GuardedModel):
 
     def _compiled_if_large(self, function: Callable) -> Callable:
         fewest = _FEWEST_COMPILED_CURVED if self.kernel.space.curved else _FEWEST_COMPILED_FLAT
-        if self.count <= fewest:
-            return function
-        return tf.function(function, jit_compile=True, autograph=False)
+        return compiled_if(self.count > fewest, function)
 
     def get_config(self) -> dict[str, Any]:
         config = {

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 
 from hypkeras.basics.checks import check_positive
@@ -11,6 +12,14 @@ from hypkeras.geometry import from_tangent
 from hypkeras.layers import NodeBias, WalkScore
 from hypkeras.losses import WindowLoss
 from hypkeras.models.graph_model import GraphModel
+
+# Beyond the plane, a hub ends this much further in for each factor of e in its degree.
+# Neighbours then rank far better, and classes as well.
+_RADIUS_PER_LOG_DEGREE = 0.35
+# In the plane, the radius has to part communities too, so it only falls as this power of degree.
+_PLANE_DEGREE_POWER = -0.05
+# Of the logarithm of degree. A trend over degrees more alike than this is chance.
+_LEAST_DEGREE_VARIANCE = 0.1
 
 
 @keras.saving.register_keras_serializable("hypkeras")
@@ -59,6 +68,31 @@ class WalkModel(GraphModel):
     def call(self, walks: tf.Tensor) -> tf.Tensor:
         points = from_tangent(self.embedding.rows(walks) / self.zoom)
         return self.score.logits(points, self.bias(walks) / self.zoom)
+
+    def put_hubs_inside(self, degree: np.ndarray, median_radius: float = 6.0) -> None:
+        """Call this after training, in which the biases said how popular each node is.
+
+        Distances need its radius to say so. A flat model is left as it is.
+
+        Args:
+            degree: `(nodes,)`, as in `Graph.degree`.
+            median_radius: Where a node of median degree ends, in more than two dimensions. In two,
+                only the trend of radius with degree changes.
+        """
+        if not self.space.curved:
+            return
+        points = self.points
+        is_linked = degree > 0
+        log_degree = np.log(np.maximum(degree, 0.5))
+        log_degree -= np.median(log_degree[is_linked])
+        if self.dim > 2:
+            radius = median_radius - _RADIUS_PER_LOG_DEGREE * log_degree
+        else:
+            radius = points[:, 0]
+            variance = log_degree[is_linked].var() + _LEAST_DEGREE_VARIANCE
+            trend = np.cov(log_degree[is_linked], np.log(radius[is_linked]))[0, 1] / variance
+            radius = radius * np.exp(min(_PLANE_DEGREE_POWER - trend, 0) * log_degree)
+        self.embedding.table.assign(radius[:, None] * points[:, 1:])
 
     def compile_defaults(self) -> dict[str, Any]:
         return {**super().compile_defaults(), "loss": WindowLoss(dtype=self.dtype)}

@@ -9,6 +9,8 @@ import tensorflow as tf
 from hypkeras.basics.checks import check_positive
 from hypkeras.optimizers.row_optimizer import RowOptimizer
 
+FIRST_SUM = 1e-8  # far below any squared gradient, so that a first step has the rate's length
+
 
 @keras.saving.register_keras_serializable("hypkeras")
 class RiemannianAdagrad(RowOptimizer):
@@ -27,7 +29,7 @@ class RiemannianAdagrad(RowOptimizer):
     """
 
     def __init__(
-        self, learning_rate: Any = 0.5, initial_accumulator_value: float = 1e-8, **kwargs: Any
+        self, learning_rate: Any = 0.5, initial_accumulator_value: float = FIRST_SUM, **kwargs: Any
     ) -> None:
         super().__init__(learning_rate=learning_rate, **kwargs)
         self.initial_accumulator_value = check_positive(

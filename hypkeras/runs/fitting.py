@@ -10,6 +10,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from hypkeras.basics.keras_workarounds import outside_strategy
 from hypkeras.callbacks import Checkpoint, EmbeddingBoard, ProgressBar
 
 History = list[dict[str, float]]
@@ -79,6 +80,14 @@ def fit(
     plan.finish()
     epochs = zip(*logs.values(), strict=True)
     return earlier + [dict(zip(logs, map(float, values), strict=True)) for values in epochs]
+
+
+def fitted_aside(plan: Callable[[], Plan], verbose: int = 0) -> keras.Model:
+    """The trained model of a side job, which one worker may have to do without the others."""
+    with outside_strategy():
+        planned = plan()
+        fit(planned, verbose=verbose)
+    return planned.model
 
 
 def linear_annealing(steps: int, floor: float = 0.02) -> Callable:

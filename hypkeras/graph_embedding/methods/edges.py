@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from hypkeras.basics.keras_workarounds import outside_strategy
 from hypkeras.evaluation import reconstruction
 from hypkeras.geometry import angle, from_tangent
 from hypkeras.graph_embedding.methods import linking, ranking
@@ -14,7 +13,7 @@ from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graphs.graph import Graph
 from hypkeras.graphs.hierarchy import is_hierarchy
 from hypkeras.initializers import ExactTree
-from hypkeras.runs.fitting import Plan, fit
+from hypkeras.runs.fitting import Plan, fitted_aside
 
 _RECIPE = linking.Recipe(
     rivals=24, strangers=0, steps=10, epochs=24, sharpness_share=1.0, flat_rate_share=0.03
@@ -45,10 +44,8 @@ def plan(graph: Graph, settings: Settings) -> Plan:
 def _plane_angles(graph: Graph, settings: Settings) -> np.ndarray:
     """A sphere is still too tight for gradients to untangle a graph, which a plane's jumps can."""
     plane = replace(settings, dim=2, epochs=_PLANE_EPOCHS, learning_rate=None)
-    with outside_strategy():
-        planned = linking.plan(graph, plane, _RECIPE)
-        fit(planned)
-    return angle(planned.model.points).numpy()
+    model = fitted_aside(lambda: linking.plan(graph, plane, _RECIPE))
+    return angle(model.points).numpy()
 
 
 def _never_worse(planned: Plan, graph: Graph) -> Plan:
@@ -68,6 +65,5 @@ def _never_worse(planned: Plan, graph: Graph) -> Plan:
 
 
 def _faithfulness(graph: Graph, tangent: np.ndarray) -> float:
-    return reconstruction(from_tangent(tangent).numpy(), graph.adjacency, sample=_SCORED_NODES)[
-        "map"
-    ]
+    points = from_tangent(tangent).numpy()
+    return reconstruction(points, graph.adjacency, sample=_SCORED_NODES)["map"]

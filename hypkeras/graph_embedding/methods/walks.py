@@ -18,25 +18,17 @@ from hypkeras.initializers.communities import typical_path_length
 from hypkeras.losses import WindowLoss
 from hypkeras.models import WalkModel
 from hypkeras.optimizers import RiemannianAdagrad
+from hypkeras.optimizers.riemannian_adagrad import FIRST_SUM
 from hypkeras.runs.fitting import Plan, linear_annealing
 
 _EPOCHS = 10
-_FIRST_SUM = 1e-8  # of Adagrad's squared gradients, which a zoom makes smaller
 _WIDEST_WINDOW = 10  # a wider one reaches across communities
 _MOST_ROWS_A_STEP = 4096  # more would leave the processor's cache
 _NODES_PER_WALK_A_STEP = 64  # a step should touch only a part of the graph
 _FEWEST_WALKS_A_STEP = 32
 # A step of a small graph costs little beside setting it up, so it may as well take many.
 _FEWEST_STEPS_BELOW_NODES = {1000: 1500, 5000: 600}
-# Beyond the plane, a node of median degree ends at this radius, and a hub this much further in
-# for each factor of e in its degree. Neighbours then rank far better, and classes as well.
-_MEDIAN_RADIUS = 6.0
-_RADIUS_PER_LOG_DEGREE = 0.35
-# In the plane, the radius has to part communities too, so it only falls as this power of degree.
-_PLANE_DEGREE_POWER = -0.05
-_LEAST_DEGREE_VARIANCE = (
-    0.1  # of its logarithm; a trend over degrees more alike than this is chance
-)
+_MEDIAN_RADIUS = 6.0  # beyond the plane; far enough out for radii to carry popularity
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,7 +120,7 @@ def plan(graph: Graph, settings: Settings) -> Plan:
     )
     rate = settings.learning_rate or _rate(count, dim, window)
     model.compile(
-        RiemannianAdagrad(zoom * rate, _FIRST_SUM / zoom**2, curvature=zoom**-2),
+        RiemannianAdagrad(zoom * rate, FIRST_SUM / zoom**2, curvature=zoom**-2),
         WindowLoss(window, recipe.negatives),
         **compile_options(
             steps=(epochs or _EPOCHS) * steps,
@@ -141,26 +133,8 @@ def plan(graph: Graph, settings: Settings) -> Plan:
         data=data,
         epochs=epochs,
         annealing=linear_annealing(epochs * steps),
-        finish=partial(_put_hubs_inside, model, graph),
+        finish=partial(model.put_hubs_inside, graph.degree, _MEDIAN_RADIUS),
     )
-
-
-def _put_hubs_inside(model: WalkModel, graph: Graph) -> None:
-    """While training, the biases say how popular a node is. Distances need its radius to."""
-    if not model.space.curved:
-        return
-    points = model.points
-    is_linked = graph.degree > 0
-    log_degree = np.log(np.maximum(graph.degree, 0.5))
-    log_degree -= np.median(log_degree[is_linked])
-    if model.dim > 2:
-        radius = _MEDIAN_RADIUS - _RADIUS_PER_LOG_DEGREE * log_degree
-    else:
-        radius = points[:, 0]
-        variance = log_degree[is_linked].var() + _LEAST_DEGREE_VARIANCE
-        trend = np.cov(log_degree[is_linked], np.log(radius[is_linked]))[0, 1] / variance
-        radius = radius * np.exp(min(_PLANE_DEGREE_POWER - trend, 0) * log_degree)
-    model.embedding.table.assign(radius[:, None] * points[:, 1:])
 
 
 def _walks_a_step(count: int, length: int) -> int:
