@@ -4,7 +4,10 @@ import importlib
 import os
 import sys
 
-SUITES = ("walks", "edges", "networks", "maps", "disk", "parametric", "scale", "interfaces")
+SUITES = (
+    *("walks", "edges", "networks", "features"),
+    *("maps", "disk", "parametric", "scale", "interfaces"),
+)
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 for name in sys.argv[1:] or SUITES:

@@ -39,7 +39,7 @@ def load(path: str | os.PathLike, *, custom_objects: Mapping[str, Any] | None = 
     manifest = read_manifest(folder)
     try:
         if manifest["kind"] == "graph":
-            return GraphEmbedding(*graph_files.read(folder, manifest, custom_objects))
+            return GraphEmbedding(**graph_files.read(folder, manifest, custom_objects))
         return _MAPS[manifest["kind"]].from_run(map_files.read(folder, manifest, custom_objects))
     except (KeyError, TypeError) as error:
         raise damaged(folder, f"it does not hold what its manifest says ({error!r})") from error
@@ -64,7 +64,7 @@ def evaluate(
             without the edges that it tests. For a map: `"classification"` and `"fidelity"`.
         baseline: Also score the same method in flat space and, for a graph, its untrained start.
         verbose: Show the progress of any training.
-        data: The rows of a map that does not hold them, as a parametric one does not.
+        data: What a run does not hold and some tasks need: a map's rows, or a graph's features.
 
     Example:
 
@@ -80,6 +80,4 @@ def evaluate(
             "`evaluate` takes what `embed_graph` or `load` returns, or a fitted map. Received a "
             f"{type(embedding).__name__}. For arrays of points, use `hypkeras.evaluation`."
         )
-    if data is not None:
-        raise ValueError("`data` is for maps. A graph embedding holds its own graph.")
-    return score_embedding(embedding, labels, tasks, baseline, verbose)
+    return score_embedding(embedding, labels, tasks, baseline, verbose, data)

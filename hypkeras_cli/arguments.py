@@ -19,6 +19,8 @@ def build_parser() -> ArgumentParser:
         "nearest": ("list the nodes closest to some nodes", _nearest),
         "communities": ("list each node's community", _communities),
         "distance": ("measure between pairs of nodes", _distance),
+        "common-ancestor": ("find the lowest node above each pair in a hierarchy", _distance),
+        "suggest-parents": ("say where new items belong in a hierarchy", _suggest_parents),
         "add": ("place new nodes, leaving the old ones where they are", _add),
         "plot": ("draw a run", _plot),
         "export": ("write a graph run for Gephi", _export),
@@ -37,14 +39,20 @@ def _embed(parser: ArgumentParser) -> None:
     add("graph", type=Path, help="an edge list or other graph file")
     _training(parser)
     add("--dim", type=int, default=2, help="dimensions (default: 2)")
-    add("--method", choices=METHODS, default="walks", help="default: walks")
+    add(
+        "--method",
+        choices=("auto", *METHODS),
+        default="auto",
+        help="default: auto, which is edges for a hierarchy or a tree, and else walks",
+    )
+    add("--features", type=Path, metavar="FILE", help="a row of numbers for each node")
     add("--geometry", choices=GEOMETRIES, default="hyperbolic")
     add("--labels", metavar="FILE_OR_ATTRIBUTE", help="for pictures and evaluation")
     add("--label-column", help="which column of the label file to use")
     add("--directed", action="store_true", default=None, help="edges run one way")
     add("--undirected", action="store_false", dest="directed", help="whatever the file says")
-    add("--closure", action="store_true", help="derive all ancestors from direct parents")
-    add("--reverse", action="store_true", help="edges run from parent to child")
+    add("--closure", action=BooleanOptionalAction, help="derive all ancestors from direct parents")
+    add("--reverse", action=BooleanOptionalAction, help="edges run from parent to child")
     add("--largest-component", action="store_true", help="drop the other components")
     add("--epochs", type=int, help="default: 5 to 30, by the method and the graph")
     add("--learning-rate", type=float)
@@ -85,6 +93,7 @@ def _evaluate(parser: ArgumentParser) -> None:
         choices=dict.fromkeys(GRAPH_TASKS + MAP_TASKS),
         help="default: all that apply",
     )
+    add("--features", type=Path, metavar="FILE", help="those it was trained on, to train again")
     add("--baseline", action="store_true", help="also score a flat twin, and a graph's start")
     add("--json", action="store_true", help="print JSON in place of the table")
 
@@ -94,7 +103,7 @@ def _nearest(parser: ArgumentParser) -> None:
     add("run", type=Path)
     add("nodes", nargs="*", metavar="NODE")
     add("--file", type=Path, help="more names, one on each line")
-    add("-k", "--k", type=int, default=10, help="how many for each (default: 10)")
+    add("-k", "--k", type=int, help="how many for each (default: 10, or all relatives)")
     add("--among", type=Path, metavar="FILE", help="the only names to return, one on each line")
     kind = parser.add_mutually_exclusive_group().add_argument
     kind(
@@ -102,7 +111,18 @@ def _nearest(parser: ArgumentParser) -> None:
         action="store_true",
         help="the likeliest new links; without names, those of the whole graph",
     )
-    kind("--ancestors", action="store_true", help="ones closer to the origin")
+    kind("--ancestors", action="store_true", help="in a hierarchy, those above, parents first")
+    kind("--descendants", action="store_true", help="those below, children first")
+    kind("--similar-leaves", action="store_true", help="the leaves most like each")
+    kind("--features", type=Path, metavar="FILE", help="new items to ask about, in place of names")
+    add("--json", action="store_true", help="print JSON in place of the table")
+
+
+def _suggest_parents(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("run", type=Path, help="of a hierarchy that was embedded with --features")
+    add("features", type=Path, help="a row for each new item")
+    add("-k", "--k", type=int, default=10, help="how many for each (default: 10)")
     add("--json", action="store_true", help="print JSON in place of the table")
 
 

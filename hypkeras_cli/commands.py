@@ -2,11 +2,19 @@
 
 from hypkeras_cli.demo import demo
 from hypkeras_cli.outputs import export, plot
-from hypkeras_cli.queries import communities, distance, evaluate, nearest
+from hypkeras_cli.queries import (
+    common_ancestor,
+    communities,
+    distance,
+    evaluate,
+    nearest,
+    suggest_parents,
+)
 from hypkeras_cli.training import add, embed, tsne
 
 __all__ = [
     "add",
+    "common_ancestor",
     "communities",
     "demo",
     "distance",
@@ -15,5 +23,6 @@ __all__ = [
     "export",
     "nearest",
     "plot",
+    "suggest_parents",
     "tsne",
 ]

@@ -12,6 +12,7 @@ import hypkeras as hk
 from hypkeras.basics.labels import Labels
 from hypkeras.basics.names import NodeIndex
 from hypkeras.files.label_file import graph_labels, read_labels
+from hypkeras.files.vector_file import Vectors
 from hypkeras.results import Result
 
 
@@ -32,6 +33,14 @@ def graph_file(path: Path, arguments: Namespace, directed: bool | None) -> hk.Gr
     columns = f", columns {graph.report['columns']}" if "columns" in graph.report else ""
     say(f"Read {path.name} ({graph.report['format']}{columns}): {graph.describe()}.")
     return graph
+
+
+def features_file(path: Path | None) -> Vectors | None:
+    if path is None:
+        return None
+    table = hk.read_vectors(path)
+    say(f"Read {path.name}: {table.describe()}.")
+    return table
 
 
 def node_labels(arguments: Namespace, graph: hk.Graph) -> Labels | None:

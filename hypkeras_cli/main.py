@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import importlib
 import os
+import signal
 import sys
 import tempfile
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from types import ModuleType
 
 from hypkeras_cli.arguments import build_parser
+
+_MOMENT = 0.01  # seconds, in which a finaliser ends
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     try:
         commands = _import_quietly("hypkeras_cli.commands")
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _never_losing_ctrl_c():
             warnings.showwarning = lambda message, *_: print(f"Note: {message}", file=sys.stderr)  # type: ignore[assignment]
-            getattr(commands, arguments.command)(arguments)
+            getattr(commands, arguments.command.replace("-", "_"))(arguments)
     except BrokenPipeError:  # as when the output goes to `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError, MemoryError) as error:
@@ -30,6 +35,24 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"\nhypkeras: interrupted.{hint}", file=sys.stderr)
         return 130
     return 0
+
+
+@contextmanager
+def _never_losing_ctrl_c() -> Iterator[None]:
+    """Python drops one that lands in a finaliser, of which TensorFlow and HDF5 run many."""
+    usual = sys.unraisablehook
+
+    def hook(lost: sys.UnraisableHookArgs) -> None:
+        if lost.exc_type is KeyboardInterrupt:
+            threading.Timer(_MOMENT, signal.raise_signal, [signal.SIGINT]).start()
+        else:
+            usual(lost)
+
+    sys.unraisablehook = hook
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
 
 
 def _import_quietly(name: str) -> ModuleType:

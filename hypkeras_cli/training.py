@@ -8,7 +8,15 @@ from pathlib import Path
 import hypkeras as hk
 from hypkeras.basics.labels import as_labels
 from hypkeras.runs.folder import writing
-from hypkeras_cli.inputs import chosen, graph_file, graph_run, node_labels, row_labels, say
+from hypkeras_cli.inputs import (
+    chosen,
+    features_file,
+    graph_file,
+    graph_run,
+    node_labels,
+    row_labels,
+    say,
+)
 
 
 def embed(arguments: Namespace) -> None:
@@ -22,6 +30,7 @@ def embed(arguments: Namespace) -> None:
             graph,
             **chosen(arguments, "dim", "method", "geometry", "directed", "closure", "reverse"),
             **chosen(arguments, "largest_component", "epochs", "learning_rate", "p", "q", "seed"),
+            features=features_file(arguments.features),
             start=None if arguments.start is None else graph_run(arguments.start),
             labels=labels,
             verbose=not arguments.quiet,

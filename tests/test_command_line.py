@@ -100,13 +100,27 @@ def test_a_killed_run_resumes_to_the_same_result(command, how, tmp_path):
             time.sleep(0.02)
         process.send_signal(how)
         said = process.stderr.read().split("\n")
-    assert all(one.startswith(("Read ", "hypkeras: interrupted")) for one in said if one)
+    assert all(one.startswith(("Read ", "hypkeras: interrupted")) for one in said if one), said
     assert not (tmp_path / "run").exists()
     assert "--resume" in command(line, status=1).err
     assert "differs in: dim" in command(f"{line} --resume --dim 3", status=1).err
     command(f"{line} --resume")
     whole = hk.embed_graph("edges.txt", epochs=6, verbose=0)
     assert_array_equal(np.load("run/embedding.npz")["radius"], whole.radius)
+
+
+def test_ctrl_c_is_not_lost_in_a_finaliser(command, monkeypatch):
+    class Interrupted:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    def demo(_):
+        Interrupted()
+        for _ in range(200):
+            time.sleep(0.01)
+
+    monkeypatch.setattr("hypkeras_cli.commands.demo", demo)
+    assert "interrupted" in command("demo", status=130).err
 
 
 def test_the_commands_choices_are_the_librarys():
@@ -130,3 +144,16 @@ def test_missing_links_and_communities_from_a_shell(club, tmp_path, capsys):
     assert main(["communities", str(tmp_path / "club"), "--json"]) == 0
     numbers = [one["community"] for one in json.loads(capsys.readouterr().out)]
     assert numbers == club.communities().tolist()
+
+
+def test_a_taxonomy_from_a_shell_with_no_options(command, parents):
+    pd.DataFrame(parents, columns=["child", "parent"]).to_csv("taxonomy.csv", index=False)
+    assert "its header shows a hierarchy" in command("embed taxonomy.csv -o run --epochs 0").err
+
+    def answers(line, column="other"):
+        return [one[column] for one in json.loads(command(f"{line} --json").out)]
+
+    assert answers("nearest run nabc --ancestors") == ["nab", "na", "n"]
+    assert len(answers("nearest run nab --descendants")) == 12
+    assert set(answers("nearest run nabca --similar-leaves -k 2")) == {"nabcb", "nabcc"}
+    assert answers("common-ancestor run nabc nacc", "ancestor") == ["na"]

@@ -13,7 +13,8 @@ MAIN = (
     "embed_graph GraphEmbedding Graph TSNE ParametricTSNE load evaluate layers.PolarEmbedding "
     "losses.KLDivergence affinities.affinities initializers.Communities geometry.distance "
     "models.PolarSkipGram models.WalkModel models.EdgeModel models.TSNEModel "
-    "models.LinkModel models.ParametricTSNEModel"
+    "models.LinkModel models.ParametricTSNEModel models.FeatureModel "
+    "layers.ToPolar layers.PolarPooling layers.NodeLookup"
 )
 ONE_CALL_CLASSES = hk.Graph, hk.GraphEmbedding, hk.TSNE, hk.ParametricTSNE
 

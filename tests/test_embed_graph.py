@@ -72,16 +72,6 @@ def test_a_deep_tree_stays_finite_and_distinct():
     assert min(ranking[0][1] for ranking in embedding.nearest(embedding.nodes, 1)) > 0
 
 
-def test_a_misread_hierarchy_is_pointed_out(parents):
-    upside_down, options = [edge[::-1] for edge in parents], {"epochs": 0, "verbose": 0}
-    with pytest.warns(UserWarning, match="read as undirected"):
-        hk.embed_graph(parents, method="edges", **options)
-    with pytest.warns(UserWarning, match="upside down"):
-        hk.embed_graph(upside_down, method="edges", directed=True, **options)
-    righted = hk.embed_graph(upside_down, method="edges", reverse=True, **options)
-    assert righted.nodes[righted.radius.argmin()] == "n"
-
-
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [

@@ -42,6 +42,11 @@ def test_the_taxonomy_recipes(recipe):
     assert last < first
 
 
+def test_the_class_hierarchy_recipe(recipe):
+    said = recipe("class_hierarchy", "--epochs", 8)
+    assert float(re.search(r"PolarPrototypes: accuracy ([\d.]+);", said)[1]) > 0.85
+
+
 def test_the_digits_recipe(recipe):
     recipe("digits", "run")
     assert keras.saving.load_model("run/model.keras").points.std() > 5

@@ -59,7 +59,21 @@ def parametric_model():
     return model
 
 
+def feature_model():
+    start = keras.initializers.HeNormal(0)
+    dense = keras.layers.Dense(2, kernel_initializer=start, dtype="float32")
+    encoder = keras.Sequential([keras.Input((5,)), dense, hk.layers.ToPolar()])
+    return hk.models.FeatureModel(encoder)
+
+
+def feature_batches():
+    queries = ROWS.reshape(STEPS, 10, 5)
+    inputs = queries, queries + 0.1, queries[::-1], np.zeros((STEPS, 10, 11), "f4")
+    return tf.data.Dataset.from_tensor_slices((inputs, np.zeros((STEPS, 10))))
+
+
 CASES = {
+    "FeatureModel": Case(feature_model, feature_batches()),
     "PolarSkipGram": Case(
         lambda: hk.models.PolarSkipGram(GRAPH.nodes, seed=0),
         hk.data.walk_pairs(GRAPH, batch_size=64, seed=0).take(STEPS).cache(),

@@ -23,6 +23,13 @@ CASES = {
     "LinkScore": ((2.0, 1.5), [A, B]),
     "BlockScore": ((2.0,), [A, B]),
     "WalkScore": ((2.0,), [A, B[..., 0]]),
+    "FeatureProjection": ((3,), A[:, 0]),
+    "ToPolar": ((3.0,), A),
+    "ToTangent": ((), A),
+    "PolarDense": ((2, "tanh"), A),
+    "PolarPooling": ((), [A, B[..., 0]]),
+    "PolarPrototypes": ((B[0], 3.0), A),
+    "NodeLookup": (([3, 1, 0],), IDS),
 }
 
 
@@ -100,6 +107,8 @@ def test_a_half_precision_policy_changes_no_layers_answer(name, policy):
     plain = getattr(layers, name)(*arguments)
     keras.config.set_dtype_policy(policy)
     mixed = getattr(layers, name)(*arguments)
+    for layer in (plain, mixed):
+        layer(data)  # which builds it
     mixed.set_weights(plain.get_weights())
     assert_allclose(mixed(data), plain(data), rtol=1e-6)
 

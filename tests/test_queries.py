@@ -44,10 +44,12 @@ def test_training_finds_the_second_parents_that_the_start_cannot_know(two_parent
     truth = nx.DiGraph(two_parents)
     leaves = [node for node in truth if truth.in_degree(node) == 0]
 
+    inner = [node for node in truth if node not in leaves]
+
     def share_of_true_ancestors(epochs):
         embedding = hk.embed_graph(two_parents, 10, "edges", closure=True, epochs=epochs, verbose=0)
         wanted = [nx.descendants(truth, leaf) for leaf in leaves]
-        answers = zip(wanted, embedding.ancestors(leaves, 10), strict=True)
+        answers = zip(wanted, embedding.nearest(leaves, among=inner), strict=True)
         return np.mean([name in true for true, found in answers for name, _ in found[: len(true)]])
 
     assert share_of_true_ancestors(None) > 0.95 > share_of_true_ancestors(0)
@@ -91,7 +93,7 @@ def test_new_nodes_join_their_neighbours_and_old_ones_stay(club):
 
 def test_a_new_leaf_finds_its_ancestors(taxonomy):
     grown = taxonomy.add_nodes([("leaf", "nabc")])
-    assert {node for node, _ in grown.ancestors("leaf", 4)} == {"nabc", "nab", "na", "n"}
+    assert {node for node, _ in grown.nearest("leaf", 4)} == {"nabc", "nab", "na", "n"}
 
 
 def test_new_nodes_without_a_path_are_named(club):

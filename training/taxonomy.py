@@ -16,13 +16,13 @@ parser.add_argument(
 arguments = parser.parse_args()
 node, parent = arguments.new
 
-taxonomy = hk.embed_graph(arguments.edges, dim=5, method="edges", closure=True)
+taxonomy = hk.embed_graph(arguments.edges, dim=5)
 print(hk.evaluate(taxonomy, tasks=["reconstruction"]))
-print(f"Nearest to {parent}:", taxonomy.nearest(parent, k=3))
+print(f"Under {parent}:", taxonomy.descendants(parent))
 
 grown = taxonomy.add_nodes([(node, parent)])
-print(f"Likely ancestors of {node}:", grown.ancestors(node, k=3))
+print(f"Ancestors of {node}:", grown.ancestors(node))
 grown.save(arguments.run)
 
 served = tf.saved_model.load(arguments.run / "saved_model")
-print("Served:", served.signatures["nearest"](nodes=tf.constant([node]), k=tf.constant(3))["nodes"])
+print("Served:", served.signatures["ancestors"](nodes=tf.constant([node]))["nodes"])

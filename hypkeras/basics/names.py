@@ -5,13 +5,14 @@ from __future__ import annotations
 import difflib
 import json
 import numbers
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 Name = str | int
+_MOST_LISTED = 20
 
 
 class UnknownNodeError(KeyError, ValueError):
@@ -32,6 +33,12 @@ def as_names(nodes: Iterable[Hashable]) -> list[Name]:
         clash = str(texts[texts.duplicated()][0])
         raise ValueError(f"Node names must differ as text, but two of them read {clash!r}.")
     return names
+
+
+def listed(names: Sequence[Hashable]) -> str:
+    """For a message: the first few, and a count of the rest."""
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(map(repr, names[:_MOST_LISTED])) + more
 
 
 def _plain(node: Hashable) -> Name:

@@ -8,10 +8,11 @@ from typing import Any
 
 # Column titles, in lower case and without punctuation.
 _STEMS = "node|vertex|protein|gene|item|user|id|name|word|actor|person|author|page|interactor"
+_KIN = "(child|hyponym|descendant)(id|name)?", "(parent|hypernym|ancestor)(id|name)?"
 _PAIRS = (
     ("(source|src|from|origin|start|sender|citing)(node)?(id|name)?", "(target|dst|dest|"
      "destination|to|end|receiver|recipient|cited)(node)?(id|name)?"),
-    ("(child|hyponym|descendant)(id|name)?", "(parent|hypernym|ancestor)(id|name)?"),
+    _KIN,
     (f"({_STEMS})(id)?[1a]", f"({_STEMS})(id)?[2b]"),
 )  # fmt: skip
 _WEIGHTS = ("(edge)?weights?", "combinedscore", "strength|score|value|count|w")
@@ -32,6 +33,13 @@ def find_ends(titles: Sequence[Any]) -> tuple[int, int] | None:
         if first is not None and second is not None:
             return first, second
     return None
+
+
+def hierarchy_report(titles: Sequence[Any], ends: tuple[int, int]) -> dict[str, Any]:
+    """What to note in a graph's report if its edges run from a child's column to a parent's."""
+    if find_column([titles[ends[1]]], _KIN[1]) is None:
+        return {}
+    return {"hierarchy": "its header", "parent_first": ends[1] < ends[0]}
 
 
 def find_weight(titles: Sequence[Any]) -> int | None:

@@ -10,12 +10,12 @@ import pandas as pd
 import scipy.sparse as sp
 
 from hypkeras.basics.names import as_names
-from hypkeras.files.columns import choose_column, choose_ends, find_weight
+from hypkeras.files.columns import choose_column, choose_ends, find_weight, hierarchy_report
 from hypkeras.graphs.graph import Graph, check_size
 
 
 def from_names(
-    sources: pd.Series, targets: pd.Series, weights: np.ndarray | None, directed: bool
+    sources: pd.Series, targets: pd.Series, weights: np.ndarray | None, directed: bool | None
 ) -> Graph:
     """Integer names are put in order; other names keep their order of first appearance."""
     if sources.dtype != targets.dtype:  # joining them would turn integers into floats
@@ -55,7 +55,9 @@ def from_edges(
     weights = None
     if column is not None and column not in ends:
         weights = frame.iloc[:, column].to_numpy(float, na_value=np.nan)
-    return from_names(frame.iloc[:, ends[0]], frame.iloc[:, ends[1]], weights, bool(directed))
+    graph = from_names(frame.iloc[:, ends[0]], frame.iloc[:, ends[1]], weights, directed)
+    graph.report |= hierarchy_report(titles, ends)
+    return graph
 
 
 def from_matrix(matrix: sp.sparray, directed: bool | None = None) -> Graph:

@@ -11,7 +11,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hypkeras.files.columns import choose_column, choose_ends, find_column, find_ends, find_weight
+from hypkeras.files.columns import (
+    choose_column,
+    choose_ends,
+    find_column,
+    find_ends,
+    find_weight,
+    hierarchy_report,
+)
 from hypkeras.files.convert import from_names
 from hypkeras.files.layout import Layout, find_layout
 from hypkeras.files.text import NUMBER, Rows, read_rows, typed
@@ -34,10 +41,10 @@ class EdgeOptions:
 
 
 def read_edge_list(path: Path, options: EdgeOptions) -> Graph:
-    *edges, titles = _read_edges(path, options)
+    *edges, report = _read_edges(path, options)
     pa.default_memory_pool().release_unused()  # Arrow would hold on to several times the file
     graph = from_names(*edges)
-    graph.report["columns"] = titles
+    graph.report |= report
     return graph
 
 
@@ -64,9 +71,10 @@ def _read_edges(path: Path, options: EdgeOptions) -> tuple:
         _refuse_unknown_header(body, source, target)
     weight, weights = _read_weights(layout, options, (source, target))
     names = typed(pa.chunked_array([body.column(source), body.column(target)]))
-    directed = _says_directed(layout) if options.directed is None else options.directed
+    directed = (_says_directed(layout) or None) if options.directed is None else options.directed
     titles = [layout.columns[at] for at in (source, target, weight) if at is not None]
-    return names[: len(body)], names[len(body) :], weights, directed, titles
+    report = {"columns": titles, **hierarchy_report(layout.columns, (source, target))}
+    return names[: len(body)], names[len(body) :], weights, directed, report
 
 
 def read_adjacency_list(path: Path, options: EdgeOptions) -> Graph:
@@ -79,7 +87,7 @@ def read_adjacency_list(path: Path, options: EdgeOptions) -> Graph:
     codes, nodes = pd.factorize(names, sort=names.dtype.kind == "i")
     leads = np.diff(owner, prepend=-1) > 0
     tails = codes[leads][np.cumsum(leads) - 1]
-    return Graph.from_rows(nodes, tails[~leads], codes[~leads], None, bool(options.directed))
+    return Graph.from_rows(nodes, tails[~leads], codes[~leads], None, options.directed)
 
 
 def _without_trailing_comments(body: Rows) -> Rows:

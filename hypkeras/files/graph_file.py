@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +82,7 @@ def as_graph(source: Any, directed: bool | None = None) -> Graph:
     if isinstance(source, Graph):
         if directed is None or directed == source.directed:
             return source
-        return replace(source, directed=True) if directed else source.undirected()
+        return source.as_listed() if directed else source.undirected()
     if isinstance(source, str | os.PathLike):
         return read_graph(source, directed=directed)
     if isinstance(source, nx.Graph):

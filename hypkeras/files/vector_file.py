@@ -25,6 +25,7 @@ class Vectors:
     names: list[Any] | None = None
     labels: Any = None
     report: dict[str, Any] = field(default_factory=dict)
+    columns: list[str] | None = None
 
     def describe(self) -> str:
         parts = [f"{self.data.shape[0]:,} rows of {self.data.shape[1]:,} numbers"]
@@ -84,6 +85,10 @@ def read_vectors(
         check_finite(vectors.data)
     vectors.report = {"file": path.name, "shape": list(vectors.data.shape), **vectors.report}
     return vectors
+
+
+def frame_vectors(frame: pd.DataFrame) -> Vectors:
+    return Vectors(*from_frame(frame, Choice(None, None, [])))
 
 
 def _from_arrays(path: Path, key: str | None, label: str | None) -> Vectors:

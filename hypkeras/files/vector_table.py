@@ -82,7 +82,7 @@ def _assemble(
     choice: Choice,
     numbers: Callable[[int], np.ndarray],
     cells: Callable[[int, bool], pd.Series],
-) -> tuple[np.ndarray, list[Any] | None, Any, dict[str, Any]]:
+) -> tuple[np.ndarray, list[Any] | None, Any, dict[str, Any], list[str] | None]:
     id_at, label_at = (
         None if one is None else choose_column(titles, one) for one in (choice.id, choice.label)
     )
@@ -117,7 +117,8 @@ def _assemble(
         "ignored": [title for at, title in enumerate(titles) if at not in {*used, id_at, label_at}],
     }
     names = None if id_at is None else cells(id_at, False).tolist()
-    return data, names, None if label_at is None else cells(label_at, True), report
+    columns = [titles[at] for at in used] if isinstance(titles[0], str) else None
+    return data, names, None if label_at is None else cells(label_at, True), report, columns
 
 
 def _is_numeric(body: Rows, at: int) -> bool:

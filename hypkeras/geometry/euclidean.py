@@ -42,6 +42,9 @@ class Euclidean(Space):
     def recentre(self, points: tf.Tensor, centre: tf.Tensor) -> tf.Tensor:
         return from_tangent(to_tangent(points) - to_tangent(centre))
 
+    def translate(self, points: tf.Tensor, offset: tf.Tensor) -> tf.Tensor:
+        return from_tangent(to_tangent(points) + offset)
+
     def midpoint(self, points: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
         shares = weights / tf.reduce_sum(weights, axis=-1, keepdims=True)
         return from_tangent(tf.reduce_sum(shares[..., None] * to_tangent(points), axis=-2))

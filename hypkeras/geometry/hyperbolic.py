@@ -8,7 +8,15 @@ import numpy as np
 import tensorflow as tf
 
 from hypkeras.geometry import moves
-from hypkeras.geometry.points import from_poincare, from_tangent, split, to_poincare, to_tangent
+from hypkeras.geometry.points import (
+    from_poincare,
+    from_spatial,
+    from_tangent,
+    split,
+    to_hyperboloid,
+    to_poincare,
+    to_tangent,
+)
 from hypkeras.geometry.space import Space, log_products
 from hypkeras.geometry.vectors import dot, join, length_and_direction, versine
 
@@ -44,6 +52,11 @@ class Hyperbolic(Space):
     def recentre(self, points: tf.Tensor, centre: tf.Tensor) -> tf.Tensor:
         return moves.translate_to_origin(points, centre)
 
+    def translate(self, points: tf.Tensor, offset: tf.Tensor) -> tf.Tensor:
+        time, spatial = split(to_hyperboloid(points))
+        offset_time = tf.sqrt(1 + dot(offset, offset))
+        return from_spatial(spatial + (time + dot(offset, spatial) / (1 + offset_time)) * offset)
+
     def midpoint(self, points: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
         radius, direction = split(points)
         shares = weights[..., None]
@@ -53,7 +66,7 @@ class Hyperbolic(Space):
         # The mean time coordinate less `length`, as a sum of positive terms.
         slack = shares * tf.exp(-radius) + reach * versine(direction, heading)
         slack = tf.reduce_mean(slack, axis=-2, keepdims=True)
-        radius = (tf.math.log(slack + 2 * length) - tf.math.log(slack)) / 2
+        radius = tf.math.softplus(tf.math.log(2 * length) - tf.math.log(slack)) / 2
         return tf.squeeze(join(radius, heading), axis=-2)
 
     def centre(self, points: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:

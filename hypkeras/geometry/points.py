@@ -5,7 +5,13 @@ from __future__ import annotations
 import tensorflow as tf
 
 from hypkeras.basics.assertions import refuse_where
-from hypkeras.geometry.vectors import at_least_float32, dot, join, length_and_direction
+from hypkeras.geometry.vectors import (
+    any_length_and_direction,
+    at_least_float32,
+    dot,
+    join,
+    length_and_direction,
+)
 
 # How far a squared length may be from its true value. Rounding to bfloat16 stays within this.
 _TOLERANCE = 0.02
@@ -32,6 +38,12 @@ def angle(points: tf.Tensor) -> tf.Tensor:
 def from_tangent(vectors: tf.Tensor) -> tf.Tensor:
     """The points `(..., 1 + dim)` that `vectors` `(..., dim)` at the origin lead to."""
     return join(*length_and_direction(vectors))
+
+
+def from_tangent_within(vectors: tf.Tensor, max_radius: float) -> tf.Tensor:
+    """Like `from_tangent` for short `vectors`, but no radius passes `max_radius`."""
+    length, direction = any_length_and_direction(vectors)
+    return join(max_radius * tf.tanh(length / max_radius), direction)
 
 
 def to_tangent(points: tf.Tensor) -> tf.Tensor:
@@ -77,10 +89,9 @@ def to_hyperboloid(points: tf.Tensor) -> tf.Tensor:
 
 
 def from_spatial(spatial: tf.Tensor) -> tf.Tensor:
-    """Points from `sinh(radius) * direction`, whose square may be too large for the dtype."""
-    scale = tf.stop_gradient(1 + tf.reduce_max(tf.abs(spatial), axis=-1, keepdims=True))
-    length, direction = length_and_direction(spatial / scale)
-    return join(tf.asinh(length * scale), direction)
+    """Points from `sinh(radius) * direction`."""
+    length, direction = any_length_and_direction(spatial)
+    return join(tf.asinh(length), direction)
 
 
 def checked(points: tf.Tensor) -> tf.Tensor:

@@ -87,6 +87,13 @@ class Space(ABC):
         """The `points` after the translation that takes `centre` to the origin."""
 
     @abstractmethod
+    def translate(self, points: tf.Tensor, offset: tf.Tensor) -> tf.Tensor:
+        """The `points` after the translation that takes the origin to `offset`.
+
+        That is given as `circle_radius(radius) * direction`, in which the result is smooth.
+        """
+
+    @abstractmethod
     def midpoint(self, points: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
         """The point with the least sum of `weights` times separations from `points`."""
 

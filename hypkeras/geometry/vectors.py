@@ -35,3 +35,10 @@ def length_and_direction(vectors: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     vectors += tf.cast(dot(vectors, vectors) < tiny**2, vectors.dtype) * nudge
     length = tf.sqrt(dot(vectors, vectors))
     return length, vectors / length
+
+
+def any_length_and_direction(vectors: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Also of vectors whose square is too large for their dtype."""
+    scale = tf.stop_gradient(1 + tf.reduce_max(tf.abs(vectors), axis=-1, keepdims=True))
+    length, direction = length_and_direction(vectors / scale)
+    return length * scale, direction

@@ -5,13 +5,19 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import keras
 
 from hypkeras.basics.names import NodeIndex
+from hypkeras.callbacks import EmbeddingBoard
 from hypkeras.files.label_file import graph_labels
+from hypkeras.graph_embedding.choice import choose
 from hypkeras.graph_embedding.embedding import GraphEmbedding
+from hypkeras.graph_embedding.features.rows import for_nodes
+from hypkeras.graph_embedding.features.training import FeatureJob
 from hypkeras.graph_embedding.preparation import prepare, read
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graph_embedding.training import plan
@@ -22,11 +28,12 @@ from hypkeras.runs.fitting import fit
 def embed_graph(
     graph: Any,
     dim: int = 2,
-    method: str = "walks",
+    method: str = "auto",
+    features: Any = None,
     *,
     directed: bool | None = None,
-    closure: bool = False,
-    reverse: bool = False,
+    closure: bool | None = None,
+    reverse: bool | None = None,
     largest_component: bool = False,
     geometry: str = "hyperbolic",
     epochs: int | None = None,
@@ -48,11 +55,16 @@ def embed_graph(
         dim: The dimension of the space, at least 2.
         method: `"walks"` for communities and classifiers' features, `"edges"` for a faithful
             map of a network, a tree or a hierarchy, `"links"` for the edges that are missing, or
-            `"paper"` for the protocol of Chamberlain et al.
+            `"paper"` for the protocol of Chamberlain et al. `"auto"` gives a hierarchy or a tree
+            `"edges"`, and any other graph `"walks"`.
+        features: Numbers that describe the nodes, for `transform` and `suggest_parents`: an array
+            or sparse matrix in the order of the nodes, a DataFrame indexed by name, or a file.
         directed: Whether edges run one way; by default as `graph` says. For `"edges"` they then
             run from child to ancestor.
-        closure: Derive every ancestor from direct parents. Implies `directed`.
-        reverse: The edges run from parent to child. Implies `directed`.
+        closure: Derive every ancestor from direct parents; by default in any hierarchy that is
+            recognised as one. Implies `directed`.
+        reverse: The edges run from parent to child; by default as the header or the shape says.
+            Implies `directed`.
         largest_component: Drop the nodes outside the largest connected component.
         geometry: `"euclidean"` trains the same model in flat space, as a baseline.
         epochs: From 5 to 30 by default, by the method and the graph. 0 gives the start alone.
@@ -75,7 +87,7 @@ def embed_graph(
     print(embedding.nearest("Valjean", k=3))
     ```
     """
-    settings = Settings(
+    asked = Settings(
         method=method,
         dim=dim,
         geometry=geometry,
@@ -88,8 +100,9 @@ def embed_graph(
         reverse=reverse,
         largest_component=largest_component,
     )
-    given = read(graph, settings, directed)
-    prepared = prepare(given, settings)
+    given = read(graph, asked, directed)
+    choice = choose(given, asked, directed, start)
+    settings, prepared = choice.settings, prepare(given, choice)
     if labels is not None:  # those in row order follow the graph as it was given
         labels = graph_labels(labels, given)
         if prepared.nodes is not given.nodes:
@@ -97,15 +110,36 @@ def embed_graph(
     # Whoever made a `Graph` has seen what it holds.
     if verbose and not (isinstance(graph, Graph) and graph.describe() == prepared.describe()):
         print(f"Embedding {prepared.describe()}.", file=sys.stderr)
-    planned = plan(prepared, settings, earlier=None if start is None else start.model)
-    edges = prepared.adjacency.indptr, prepared.adjacency.indices, prepared.adjacency.data
-    history = fit(
-        planned,
+    if verbose and settings.reason:
+        print(f"{settings.describe()}.", file=sys.stderr)
+    feature_job = None
+    if features is not None:
+        feature_job = FeatureJob(prepared, settings, for_nodes(features, given, prepared))
+    del given  # training needs its memory
+
+    adjacency = prepared.adjacency
+    run = partial(
+        fit,
         verbose=verbose,
         log_dir=log_dir,
         checkpoint_dir=checkpoint_dir,
         callbacks=callbacks,
         labels=labels,
-        job={**vars(settings), "graph": edges, "start": start and start.points},
+        job={
+            **vars(replace(settings, reason="")),
+            "graph": (adjacency.indptr, adjacency.indices, adjacency.data),
+            "start": start and start.points,
+            "features": feature_job and feature_job.projected,
+        },
     )
-    return GraphEmbedding(planned.model, prepared, settings, labels, history)
+    if feature_job is not None and feature_job.hops:
+        if start is not None:
+            raise ValueError("Points that come from `features` cannot go on from a `start`.")
+        model, history, encoder = feature_job.train_points(run)
+        if log_dir is not None:  # there was no table to draw until now
+            EmbeddingBoard(log_dir, labels).replay(model, history=[])
+        return GraphEmbedding(model, prepared, settings, labels, history, encoder=encoder)
+    planned = plan(prepared, settings, earlier=None if start is None else start.model)
+    history = run(planned)
+    parents = None if feature_job is None else feature_job.train_parents(verbose)
+    return GraphEmbedding(planned.model, prepared, settings, labels, history, encoder=parents)

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import dijkstra
 
+from hypkeras.basics.names import listed
 from hypkeras.geometry import Space
 from hypkeras.graphs.graph import Graph
 
@@ -16,17 +17,15 @@ _MOST_EXAMPLES = 20_000
 # the outermost of them.
 _LEAST_RADIUS_SHARE = 0.5
 _MOST_RADIUS_BEYOND = 10.0
-_MOST_NAMED = 20
 
 
 def check_reachable(graph: Graph, known: np.ndarray) -> None:
     lost = np.flatnonzero(np.isinf(_hops_from_known(graph, known)))
     if len(lost):
-        names = ", ".join(repr(graph.nodes[row]) for row in lost[:_MOST_NAMED])
-        more = f" and {len(lost) - _MOST_NAMED:,} more" if len(lost) > _MOST_NAMED else ""
+        names = listed([graph.nodes[row] for row in lost])
         raise ValueError(
             "These new nodes have no path to a known node, so nothing says where they belong: "
-            f"{names}{more}. Give them an edge, or leave them out."
+            f"{names}. Give them an edge, or leave them out."
         )
 
 
@@ -36,8 +35,7 @@ def place_new_nodes(
     """`tangent` with a position for each unknown node that has a path to a known one.
 
     A node points the way of its placed neighbours' midpoint. How far out it lies is learned from
-    the known nodes, by regressing their radius on their own neighbours and degree. That puts a
-    leaf beyond its parent in a hierarchy, and a node among its neighbours in a community.
+    the known nodes, by regressing their radius on their own neighbours and degree.
     """
     random = np.random.default_rng(seed)
     tangent = tangent.astype(float)

@@ -25,5 +25,6 @@ def flat_layout(scene: Scene) -> tuple[np.ndarray, str]:
     points = estimator.fit(scene.tangent).polar_
     if scene.space.curved:
         # t-SNE keeps neighbours but has no origin, so the best-linked nodes supply one.
-        points = geometry.recentre(points, geometry.centre(points, scene.degree.astype(float) ** 2))
+        centre = geometry.centre(points, weights=scene.prominence.astype(float) ** 2)
+        points = geometry.recentre(points, centre)
     return geometry.to_tangent(points).numpy(), f"t-SNE of {dim} {scene.geometry} dimensions."

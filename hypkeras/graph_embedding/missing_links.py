@@ -66,7 +66,9 @@ def hold_out(graph: Graph, seed: int) -> tuple[Graph, np.ndarray]:
     return split_arcs(graph, seed=seed) if graph.directed else split_edges(graph, seed=seed)
 
 
-def calibrated_weights(graph: Graph, settings: Settings) -> dict[str, float]:
+def calibrated_weights(
+    graph: Graph, settings: Settings, projected: np.ndarray | None = None
+) -> dict[str, float]:
     """Fitted to a held-out tenth of the edges, by an embedding that is trained afresh on the rest.
 
     The embedding at hand has seen every edge, and would make distance look like proof.
@@ -75,7 +77,8 @@ def calibrated_weights(graph: Graph, settings: Settings) -> dict[str, float]:
         return dict(FEATURES)
     training, held = hold_out(graph, seed=1)
     is_held = held_matrix(graph, held)
-    finder = CandidateFinder(training, trained_points(training, settings), settings.space)
+    points = trained_points(training, settings, projected)
+    finder = CandidateFinder(training, points, settings.space)
     sources = np.random.default_rng(0).permutation(np.flatnonzero(finder.degree))
     blocks = finder.visit(np.sort(sources[:_CALIBRATING_NODES]), 1, None, lambda some: some)
     source, target, features = map(np.concatenate, zip(*blocks, strict=True))

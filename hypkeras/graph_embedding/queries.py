@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from hypkeras.basics.checks import check_count
+from hypkeras.basics.checks import check_count, check_finite
 from hypkeras.basics.names import Name, NodeIndex
-from hypkeras.geometry import Space
+from hypkeras.geometry import Space, from_tangent, to_tangent
+from hypkeras.geometry.points import checked
 from hypkeras.graph_embedding.missing_links import LinkRanker
 from hypkeras.neighbours.point_search import PointSearch
 
@@ -23,6 +24,16 @@ def rows_of(index: NodeIndex, nodes: Any) -> tuple[np.ndarray, bool]:
     if isinstance(nodes, tuple):  # networkx's grids name their nodes by tuples
         is_one = bool(index.find([nodes])[0] >= 0)
     return index.rows([nodes] if is_one else nodes), is_one
+
+
+def paired_rows(index: NodeIndex, a: Any, b: Any) -> tuple[np.ndarray, np.ndarray, bool]:
+    """Equally many rows for `a` and `b`, either of which may be one name; and whether both were."""
+    rows_a, is_one_a = rows_of(index, a)
+    rows_b, is_one_b = rows_of(index, b)
+    if not (is_one_a or is_one_b) and len(rows_a) != len(rows_b):
+        raise ValueError(f"Names are paired up. Received {len(rows_a)} and {len(rows_b)} of them.")
+    rows_a, rows_b = np.broadcast_arrays(rows_a, rows_b)
+    return rows_a, rows_b, is_one_a and is_one_b
 
 
 def mask_of(index: NodeIndex, among: Any) -> np.ndarray | None:
@@ -56,36 +67,38 @@ class Queries:
         rows, is_one = rows_of(self.index, nodes)
         k = check_count("k", k)
         if among is None:
-            rankings = list(map(self._named, *self.nearest_rows(rows, k)))
+            rankings = list(map(self.named, *self.nearest_rows(rows, k)))
         else:
-            allowed = np.flatnonzero(among)
-            search = PointSearch(self.points[allowed], self.space)
             # One more than wanted, as a node may be among its own candidates.
-            places, distances = search.nearest_to(self.points[rows], min(k + 1, len(allowed)))
-            answers = zip(rows, allowed[places], distances.numpy(), strict=True)
+            answers = zip(rows, *self._nearest_among(self.points[rows], k + 1, among), strict=True)
             rankings = [
-                self._named(found[found != row][:k], lengths[found != row][:k])
+                self.named(found[found != row][:k], lengths[found != row][:k])
                 for row, found, lengths in answers
             ]
         return rankings[0] if is_one else rankings
 
-    def ancestors(self, nodes: Any, k: int) -> Any:
-        """The nearest nodes among those that lie closer to the origin."""
-        rows, is_one = rows_of(self.index, nodes)
-        k = check_count("k", k)
-        radius = self.points[:, 0]
-        wanted = np.minimum(np.sort(radius).searchsorted(radius[rows]), k)
-        rankings: list[Ranking] = [[] for _ in rows]
-        pending = np.arange(len(rows))
-        depth = 2 * k
-        while len(pending):
-            answers = self.nearest_rows(rows[pending], depth)
-            for place, found, distances in zip(pending, *answers, strict=True):
-                is_inner = radius[found] < radius[rows[place]]
-                rankings[place] = self._named(found[is_inner][:k], distances[is_inner][:k])
-            pending = pending[[len(rankings[place]) < wanted[place] for place in pending]]
-            depth *= 4
-        return rankings[0] if is_one else rankings
+    def nearest_to(self, points: Any, k: int, among: np.ndarray | None) -> Any:
+        """A ranking for one point or a list for several."""
+        points, width = np.asarray(points, float), self.points.shape[1]
+        if points.ndim not in (1, 2) or points.shape[-1] != width:
+            raise ValueError(
+                f"`points` must be polar, of shape `(count, {width})`: a radius and then a unit "
+                f"direction. Received shape {points.shape}. `geometry.from_tangent` and "
+                "`geometry.from_poincare` convert other coordinates."
+            )
+        check_finite(points)
+        # A float32 direction is not of unit length in float64, which matters far out.
+        queries = from_tangent(to_tangent(checked(points.reshape(-1, width))))
+        rankings = list(map(self.named, *self._nearest_among(queries, check_count("k", k), among)))
+        return rankings[0] if points.ndim == 1 else rankings
+
+    def _nearest_among(
+        self, points: np.ndarray, k: int, among: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        allowed = np.arange(len(self.points)) if among is None else np.flatnonzero(among)
+        search = self.search if among is None else PointSearch(self.points[allowed], self.space)
+        places, distances = search.nearest_to(points, min(k, len(allowed)))
+        return allowed[places], distances.numpy()
 
     def missing_links(
         self, ranker: LinkRanker, nodes: Any, k: int, among: np.ndarray | None
@@ -98,9 +111,9 @@ class Queries:
         rows, is_one = rows_of(self.index, nodes)
         links = ranker.for_each(np.unique(rows), k, among)
         stretches = map(slice, links.source.searchsorted(rows), links.source.searchsorted(rows + 1))
-        rankings = [self._named(links.target[some], links.chance[some]) for some in stretches]
+        rankings = [self.named(links.target[some], links.chance[some]) for some in stretches]
         return rankings[0] if is_one else rankings
 
-    def _named(self, rows: np.ndarray, distances: np.ndarray) -> Ranking:
+    def named(self, rows: np.ndarray, distances: np.ndarray) -> Ranking:
         names = self.index.names
         return list(zip([names[row] for row in rows], distances.tolist(), strict=True))

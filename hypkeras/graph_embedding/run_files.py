@@ -5,43 +5,39 @@ from __future__ import annotations
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
+from hypkeras.basics.keras_workarounds import quietly
 from hypkeras.basics.labels import Labels
 from hypkeras.geometry import to_poincare
 from hypkeras.graph_embedding.exports import to_frame
+from hypkeras.graph_embedding.features.encoder import Encoder
 from hypkeras.graph_embedding.settings import Settings
+from hypkeras.graph_embedding.state import EmbeddingState
 from hypkeras.graphs.graph import Graph
 from hypkeras.models import GraphModel
 from hypkeras.plots import Scene
 from hypkeras.runs import contents
-from hypkeras.runs.fitting import History
 from hypkeras.runs.manifest import write_manifest
 
 
-class GraphRun(NamedTuple):
-    model: GraphModel
-    graph: Graph
-    settings: Settings
-    labels: Labels | None
-    history: History
-    link_weights: dict[str, float] | None
-
-
-def write(folder: Path, run: GraphRun, scene: Scene) -> None:
+def write(folder: Path, run: EmbeddingState, labels: Labels | None, scene: Scene) -> None:
     graph = run.graph
-    _write_coordinates(folder, run.model, run.labels)
+    _write_coordinates(folder, run.model, labels)
     sp.save_npz(folder / "graph.npz", graph.adjacency, compressed=False)
     if graph.attributes:
         # JSON's keys are all text, so pairs keep the type of each name.
         pairs = {str(key): list(values.items()) for key, values in graph.attributes.items()}
         (folder / "attributes.json").write_text(json.dumps(pairs, default=_plain), encoding="utf-8")
-    contents.write_labels(folder, run.labels)
+    contents.write_labels(folder, labels)
     contents.write_pictures(folder, scene)
-    contents.write_model(folder, run.model, run.history, run.labels)
+    contents.write_model(folder, run.model, run.history, labels)
+    if run.encoder is not None:
+        with quietly():
+            run.encoder.model.save(folder / "encoder.keras")
     size = {"nodes": len(graph.nodes), "edges": graph.edge_count, "directed": graph.directed}
     write_manifest(
         folder,
@@ -50,11 +46,17 @@ def write(folder: Path, run: GraphRun, scene: Scene) -> None:
         input={**graph.report, **size},
         history=run.history,
         link_weights=run.link_weights,
+        feature_columns=None if run.encoder is None else run.encoder.columns,
     )
 
 
-def read(folder: Path, manifest: dict[str, Any], custom_objects: Any) -> GraphRun:
+def read(folder: Path, manifest: dict[str, Any], custom_objects: Any) -> dict[str, Any]:
+    """The arguments of `GraphEmbedding`."""
     model = contents.read_model(folder, manifest, custom_objects)
+    encoder = None
+    if (folder / "encoder.keras").exists():
+        layers = contents.read_model(folder, manifest, custom_objects, name="encoder.keras")
+        encoder = Encoder(layers, manifest["feature_columns"])
     attributes = {}
     if (path := folder / "attributes.json").exists():
         attributes = {key: dict(pairs) for key, pairs in json.loads(path.read_bytes()).items()}
@@ -62,14 +64,15 @@ def read(folder: Path, manifest: dict[str, Any], custom_objects: Any) -> GraphRu
     adjacency.check_format()  # compiled loops trust its indices
     report = dict(manifest["input"])
     directed = report.pop("directed")
-    return GraphRun(
-        model=model,
-        graph=Graph(model.nodes, adjacency, directed, attributes, report),
-        settings=Settings(**manifest["settings"]),
-        labels=contents.read_stored_labels(folder, len(model.nodes)),
-        history=manifest["history"],
-        link_weights=manifest.get("link_weights"),
-    )
+    return {
+        "model": model,
+        "graph": Graph(model.nodes, adjacency, directed, attributes, report),
+        "settings": Settings(**manifest["settings"]),
+        "labels": contents.read_stored_labels(folder, len(model.nodes)),
+        "history": manifest["history"],
+        "link_weights": manifest.get("link_weights"),
+        "encoder": encoder,
+    }
 
 
 def _write_coordinates(folder: Path, model: GraphModel, labels: Labels | None) -> None:

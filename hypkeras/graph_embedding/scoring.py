@@ -19,6 +19,7 @@ from hypkeras.files.label_file import graph_labels
 from hypkeras.geometry import to_tangent
 from hypkeras.graph_embedding.candidates import CandidateFinder
 from hypkeras.graph_embedding.embedding import GraphEmbedding
+from hypkeras.graph_embedding.features.rows import for_nodes
 from hypkeras.graph_embedding.missing_links import (
     FEWEST_EDGES_TO_SPLIT,
     LinkRanker,
@@ -39,20 +40,31 @@ def score_embedding(
     tasks: Sequence[str] | None,
     baseline: bool,
     verbose: int,
+    features: Any,
 ) -> pd.DataFrame:
     graph, settings = embedding.graph, embedding.settings
+    encoder = embedding.encoder
+    if features is not None:
+        if encoder is None or not embedding.has_points_from_features:
+            raise ValueError("`data` is for features, and these points come from edges alone.")
+        projected = encoder.project(for_nodes(features, graph, graph))
+    else:
+        projected = None if encoder is None else encoder.projected
+    lacks_features = embedding.has_points_from_features and projected is None
     labels = embedding.labels if labels is None else graph_labels(labels, graph)
     if tasks is None:
         is_unsuited = {
             "classification": labels is None or labels.continuous,
-            "links": graph.edge_count < FEWEST_EDGES_TO_SPLIT,
+            "links": graph.edge_count < FEWEST_EDGES_TO_SPLIT or lacks_features,
         }
         tasks = [task for task in TASKS if not is_unsuited.get(task)]
     for task in tasks:
         check_choice("tasks", task, TASKS)
     if baseline and not settings.space.curved:
         raise ValueError("This embedding is flat already, so it is its own baseline.")
-    scorer = _Scorer(graph, settings, labels, tasks, verbose)
+    if lacks_features and (baseline or "links" in tasks):
+        projected = embedding.training_features  # which says what to do
+    scorer = _Scorer(graph, settings, labels, tasks, verbose, projected)
     columns = {settings.geometry: scorer.scores(embedding.points)}
     if baseline:
         for name, change in {
@@ -71,9 +83,10 @@ class _Scorer:
     labels: Labels | None
     tasks: Sequence[str]
     verbose: int
+    projected: np.ndarray | None
 
     def train(self, graph: Graph) -> np.ndarray:
-        return trained_points(graph, self.settings, self.verbose)
+        return trained_points(graph, self.settings, self.projected, self.verbose)
 
     def scores(self, points: np.ndarray) -> dict[str, float]:
         geometry = self.settings.geometry
@@ -103,7 +116,7 @@ class _Scorer:
         training, held = evaluation.split_edges(self.graph)
         points = self.train(training)
         finder = CandidateFinder(training, points, self.settings.space)
-        ranker = LinkRanker(finder, calibrated_weights(training, self.settings))
+        ranker = LinkRanker(finder, calibrated_weights(training, self.settings, self.projected))
         lost = sp.csr_array(self.graph.adjacency != training.adjacency)
         return self._areas("link", points, held) | top_of_list(ranker, lost)
 

@@ -10,9 +10,11 @@ import tensorflow as tf
 
 from hypkeras.basics.checks import check_memory
 from hypkeras.geometry.space import space_of
+from hypkeras.graph_embedding.features.training import points_from
 from hypkeras.graph_embedding.growth import place_new_nodes
 from hypkeras.graph_embedding.methods import method_for
 from hypkeras.graph_embedding.settings import Settings
+from hypkeras.graph_embedding.sprouting import parent_links, sprout
 from hypkeras.graphs.graph import Graph
 from hypkeras.layers.table import Table
 from hypkeras.models import GraphModel
@@ -38,8 +40,12 @@ def plan(graph: Graph, settings: Settings, earlier: GraphModel | None = None) ->
     return planned
 
 
-def trained_points(graph: Graph, settings: Settings, verbose: int = 0) -> np.ndarray:
+def trained_points(
+    graph: Graph, settings: Settings, projected: np.ndarray | None = None, verbose: int = 0
+) -> np.ndarray:
     """Those of a fresh embedding, for a question that the one at hand cannot answer fairly."""
+    if projected is not None:
+        return points_from(projected, graph, settings, verbose)
     return fitted_aside(partial(plan, graph, settings), verbose).points
 
 
@@ -60,6 +66,8 @@ def inherit(model: GraphModel, earlier: GraphModel, graph: Graph, seed: int | No
             values[~known] = old_values.mean(axis=0)
         elif not known.all():
             values[~known] = place_new_nodes(graph, values, known, space, seed)[~known]
+            if (parents := parent_links(graph, values, known)) is not None:
+                values[~known] = sprout(parents, values, known, space, seed)[~known]
         weight.assign(values)
 
 

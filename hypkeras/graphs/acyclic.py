@@ -6,6 +6,10 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
+_LEAVES_PER_ROOT = 3
+_SAMPLED_TAILS = 10_000
+_LEAST_NESTED_SHARE = 0.8  # WordNet's nouns have over .9, and citations under .5
+
 
 def find_cycle(adjacency: sp.csr_array) -> list[int]:
     """The rows of one cycle, or none."""
@@ -22,20 +26,29 @@ def find_cycle(adjacency: sp.csr_array) -> list[int]:
     return [*list(seen)[seen[row] :], row]
 
 
-def looks_like_hierarchy(arcs: sp.csr_array) -> bool:
-    """Whether arcs, as they were listed, lead from many leaves to few roots or the other way."""
-    return (fans_in(arcs) or fans_in(arcs.T)) and not find_cycle(arcs)
-
-
-def fans_in(arcs: sp.sparray) -> bool:
+def runs_to_roots(arcs: sp.sparray) -> bool:
+    """Whether arcs lead, over two levels or more, from many leaves to few roots."""
     outward, inward = arcs.count_nonzero(axis=1), arcs.count_nonzero(axis=0)
-    roots, leaves = ((outward == 0) & (inward > 0)).sum(), ((inward == 0) & (outward > 0)).sum()
-    if leaves < 3 * roots:
+    roots = np.count_nonzero((outward == 0) & (inward > 0))
+    leaves = np.count_nonzero((inward == 0) & (outward > 0))
+    has_one_parent_each = outward.max() == 1
+    has_many_leaves = leaves > roots if has_one_parent_each else leaves >= _LEAVES_PER_ROOT * roots
+    has_levels = ((outward > 0) & (inward > 0)).any()
+    if not (has_many_leaves and has_levels):
         return False
-    # Sorting the ends of each edge also gives a graph without cycles, but not one in which a
-    # node's other ancestors are those of its nearest.
+    arcs = sp.csr_array(arcs)
+    return _is_nested(arcs) and not find_cycle(arcs)
+
+
+def _is_nested(arcs: sp.csr_array) -> bool:
+    """Whether most nodes name one parent, or else a parent and all of its ancestors.
+
+    Citations have no cycle either, nor has any list in which the ends of each edge are sorted.
+    """
+    outward = np.diff(arcs.indptr)
     tails = np.flatnonzero(outward)
-    tails = tails[:: len(tails) // 10_000 + 1]
-    sample = sp.csr_array(arcs)[tails]
+    tails = tails[:: len(tails) // _SAMPLED_TAILS + 1]
+    sample = arcs[tails]
     deepest = np.maximum.reduceat(outward[sample.indices], sample.indptr[:-1])
-    return bool(((outward[tails] == 1) | (outward[tails] == deepest + 1)).mean() > 0.8)
+    is_nested = (outward[tails] == 1) | (outward[tails] == deepest + 1)
+    return bool(is_nested.mean() > _LEAST_NESTED_SHARE)

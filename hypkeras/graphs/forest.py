@@ -71,6 +71,15 @@ class Forest:
             above = above[above]
 
 
+def is_forest(graph: Graph) -> bool:
+    """Whether it has no cycle, even where its arcs may be followed backwards."""
+    count = len(graph.nodes)
+    if graph.adjacency.nnz >= 2 * count:
+        return False
+    trees, _ = connected_components(graph.adjacency, directed=False)
+    return graph.links().nnz // 2 == count - trees
+
+
 def _towards_hubs(links: sp.csr_array, degree: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The arcs that lead one step closer to the largest hub of their component."""
     count, component = connected_components(links, directed=False)

@@ -11,13 +11,9 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from hypkeras.basics.names import Name, as_names
-from hypkeras.graphs.acyclic import looks_like_hierarchy
 
 MOST_NODES = 100_000_000
 MOST_EDGES = 1_000_000_000  # both directions of each must fit 32-bit offsets
-
-# A hierarchy with its closure has as many edges a node as it has levels.
-_MOST_HIERARCHY_DEGREE = 20
 
 _CLEANED = {
     "self_loops": "dropped {} self-loop{}",
@@ -40,6 +36,8 @@ class Graph:
         directed: Whether arcs run only from row to column.
         attributes: For each node attribute in the source, its value by node name.
         report: What was read and what was cleaned.
+        listed: The edges in the direction in which they were listed, if the source did not say
+            whether that means anything. It may turn out to be a hierarchy's.
 
     Example:
 
@@ -54,6 +52,7 @@ class Graph:
     directed: bool = False
     attributes: dict[str, dict[Name, Any]] = field(default_factory=dict)
     report: dict[str, Any] = field(default_factory=dict)
+    listed: sp.csr_array | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.adjacency, sp.csr_array):
@@ -75,12 +74,13 @@ class Graph:
         tails: np.ndarray,
         heads: np.ndarray,
         weights: np.ndarray | None = None,
-        directed: bool = False,
+        directed: bool | None = False,
     ) -> Graph:
         """Clean the edges from `tails` to `heads`, which are rows of `nodes`, with any `weights`.
 
         Self-loops and edges of weight 0 go. Repeats count once without weights and add up with
         them. Unless `directed`, an edge that is listed both ways with one weight is one edge.
+        With `None` the graph is undirected too, but remembers how it was `listed`.
         """
         names = as_names(nodes)
         check_size(len(names), len(tails))
@@ -97,12 +97,13 @@ class Graph:
         adjacency = sp.csr_array((values, ends), shape=(len(names),) * 2)
         if weights is None:
             adjacency.data[:] = 1
-        if not directed:
-            is_sparse = len(values) < _MOST_HIERARCHY_DEGREE * len(names)
-            if is_sparse and looks_like_hierarchy(adjacency):
-                report["listed_as_hierarchy"] = True
-            adjacency = _without_direction(adjacency)
-        graph = cls(names, adjacency, directed, report=report)
+        graph = cls(
+            names,
+            adjacency if directed else _without_direction(adjacency),
+            directed=bool(directed),
+            report=report,
+            listed=adjacency if directed is None else None,
+        )
         report["repeats"] = len(values) - graph.edge_count
         report["isolated_nodes"] = int((graph.degree == 0).sum())
         return graph
@@ -134,6 +135,15 @@ class Graph:
             return self
         return replace(self, adjacency=_without_direction(self.adjacency), directed=False)
 
+    def as_listed(self) -> Graph:
+        """The directed graph whose arcs run as they were `listed`, or else both ways."""
+        if self.listed is None:
+            return replace(self, directed=True)
+        arcs = sp.csr_array(self.listed.multiply(self.adjacency != 0))  # some may have been removed
+        repeats = self.report.get("repeats", 0) + self.edge_count - arcs.nnz
+        report = {**self.report, "repeats": repeats}
+        return replace(self, adjacency=arcs, directed=True, report=report, listed=None)
+
     def subgraph(self, rows: np.ndarray) -> Graph:
         """The graph among the nodes in `rows`: row numbers in any order, or a mask."""
         rows = np.arange(len(self.nodes))[np.asarray(rows)]
@@ -142,6 +152,7 @@ class Graph:
         nodes = [self.nodes[row] for row in rows]
         graph = Graph(nodes, self.adjacency[rows][:, rows], self.directed, self.attributes)
         graph.report = {**self.report, "isolated_nodes": int((graph.degree == 0).sum())}
+        graph.listed = None if self.listed is None else self.listed[rows][:, rows]
         return graph
 
     def largest_component(self) -> Graph:

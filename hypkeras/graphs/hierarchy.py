@@ -1,4 +1,4 @@
-"""Directed graphs read as (child, ancestor): closure, cycles, and signs of a misread file."""
+"""Directed graphs read as (child, ancestor): their closure, and their direct links."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from hypkeras.basics.checks import check_memory
-from hypkeras.graphs.acyclic import fans_in, find_cycle
+from hypkeras.graphs.acyclic import find_cycle
 from hypkeras.graphs.graph import Graph, check_size
 
 
@@ -25,12 +25,15 @@ def closure(graph: Graph) -> Graph:
     if cycle := find_cycle(graph.adjacency):
         names = [repr(graph.nodes[row]) for row in cycle]
         shown = names if len(names) <= 12 else [*names[:6], "…", *names[-5:]]
-        raise ValueError(f"A hierarchy has no cycle, but here is one: {' -> '.join(shown)}.")
+        raise ValueError(
+            f"A hierarchy has no cycle, but here is one: {' -> '.join(shown)}. Mend it, or embed "
+            "the graph as a network, with --undirected (`directed=False` in Python)."
+        )
     given = reach = graph.adjacency.astype(bool)
     while True:  # each round doubles the length of the paths that are covered
         degree = np.diff(reach.indptr)
         most = int(np.minimum(reach @ degree, len(degree)).sum())
-        check_memory(4 * most, "the closure of so deep a hierarchy")
+        check_memory(4 * most, "the closure of so deep a hierarchy (`closure=False` does without)")
         further = reach + reach @ reach
         check_size(len(degree), further.nnz)
         if further.nnz == reach.nnz:
@@ -41,19 +44,7 @@ def closure(graph: Graph) -> Graph:
     return replace(graph, adjacency=adjacency, report=report)
 
 
-def misreading_warning(graph: Graph) -> str | None:
-    """What to tell a user whose edges look like a hierarchy, read undirected or upside down."""
-    if not graph.directed:
-        if not graph.report.get("listed_as_hierarchy"):
-            return None
-        return (
-            "The edges look like a hierarchy but were read as undirected. If they run from child "
-            "to ancestor, give --directed, and --closure if they name direct parents only "
-            "(`directed=True`, `closure=True` in Python)."
-        )
-    if not (fans_in(graph.adjacency.T) and is_hierarchy(graph)):
-        return None
-    return (
-        "The hierarchy looks upside down: edges should run from child to ancestor. "
-        "Give or drop --reverse (`reverse=` in Python)."
-    )
+def direct_links(graph: Graph) -> sp.csr_array:
+    """From each node to its parents: the arcs that no two others stand in for."""
+    arcs = graph.adjacency.astype(bool)
+    return sp.csr_array(arcs > arcs @ arcs)

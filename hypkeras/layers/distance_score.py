@@ -20,7 +20,6 @@ class DistanceScore(PreciseLayer):
         self.sharpness = check_positive("sharpness", sharpness)
         self.space = geometries.get(geometry)
         self.geometry = geometry
-        self.built = True
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "sharpness": self.sharpness, "geometry": self.geometry}

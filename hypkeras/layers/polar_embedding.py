@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import keras
@@ -9,15 +7,9 @@ import tensorflow as tf
 
 from hypkeras import geometry as geometries
 from hypkeras.basics.checks import check_count
-from hypkeras.geometry import from_tangent, split
-from hypkeras.geometry.vectors import join
+from hypkeras.geometry import from_tangent
+from hypkeras.layers.moderation import moderated
 from hypkeras.layers.table import Table
-
-# A direction's gradient grows as 1 / radius. From this radius out it is left exact.
-_CALM_RADIUS = 0.1
-# Further in it may reach this length. A loss that is smooth at the origin, as any function of
-# distances is, stays below it, and so keeps its exact gradient.
-_STEEPEST_TURN = 10.0
 
 
 @keras.saving.register_keras_serializable("hypkeras")
@@ -34,6 +26,9 @@ class PolarEmbedding(Table):
         geometry: `"hyperbolic"`, or `"euclidean"` for a flat baseline.
         initializer: Gives `radius * direction`: an initializer, such as those of
             `hypkeras.initializers`, or an array `(input_dim, dim)`.
+        embeddings_regularizer: A penalty on `radius * direction`; `"l2"` draws points inwards.
+        mask_zero: Id 0 is padding, which the layers that follow pass over. A trained graph's row 0
+            is a node, so pad its names instead; see `NodeLookup`.
 
     Example:
 
@@ -53,6 +48,8 @@ class PolarEmbedding(Table):
         dim: int = 2,
         geometry: str = "hyperbolic",
         initializer: Any = "random_normal",
+        embeddings_regularizer: Any = None,
+        mask_zero: bool = False,
         **kwargs: Any,
     ) -> None:
         space = geometries.get(geometry)
@@ -62,6 +59,8 @@ class PolarEmbedding(Table):
         self.geometry = geometry
         # Optimizers read this to tell a table of points from an ordinary weight.
         self.table.space = space
+        self.table.regularizer = keras.regularizers.get(embeddings_regularizer)
+        self.mask_zero = mask_zero
 
     @property
     def points(self) -> tf.Tensor:
@@ -73,32 +72,22 @@ class PolarEmbedding(Table):
         return from_tangent(self.rows(ids))
 
     def call(self, ids: tf.Tensor) -> tf.Tensor:
-        points = self.lookup(ids)
-        flat = tf.reshape(points, [-1, 1 + self.dim])
-        moderated = _traced_moderation(1 + self.dim, self.dtype)(flat)
-        return tf.ensure_shape(tf.reshape(moderated, tf.shape(points)), points.shape)
+        return moderated(self.lookup(ids))
+
+    def compute_mask(self, ids: Any, previous_mask: Any = None) -> Any:
+        if not self.mask_zero:
+            return previous_mask
+        is_present = keras.ops.not_equal(ids, 0)
+        return is_present if previous_mask is None else is_present & previous_mask
 
     def compute_output_shape(self, input_shape: tuple) -> tuple:
         return (*input_shape, 1 + self.dim)
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "dim": self.dim, "geometry": self.geometry}
-
-
-@cache
-def _traced_moderation(width: int, dtype: str) -> Callable:
-    # TensorFlow never frees a graph that has a custom gradient in it, so this one has its own.
-    signature = [tf.TensorSpec([None, width], dtype)]
-    return tf.function(_with_moderate_gradient, signature, autograph=False)
-
-
-@tf.custom_gradient
-def _with_moderate_gradient(points: tf.Tensor) -> tuple[tf.Tensor, Callable]:
-    def gradient(upstream: tf.Tensor) -> tf.Tensor:
-        radius, _ = split(points)
-        outward, turn = split(upstream)
-        turn_length = tf.norm(turn, axis=-1, keepdims=True)
-        allowed = radius * tf.maximum(turn_length / _CALM_RADIUS, _STEEPEST_TURN)
-        return join(outward, turn * allowed / tf.maximum(turn_length, allowed))
-
-    return tf.identity(points), gradient
+        return {
+            **super().get_config(),
+            "dim": self.dim,
+            "geometry": self.geometry,
+            "embeddings_regularizer": keras.regularizers.serialize(self.table.regularizer),
+            "mask_zero": self.mask_zero,
+        }

@@ -2,6 +2,7 @@
 
 from hypkeras.models.edge_model import EdgeModel
 from hypkeras.models.encoders import default_encoder
+from hypkeras.models.feature_model import FeatureModel
 from hypkeras.models.graph_model import GraphModel
 from hypkeras.models.link_model import LinkModel
 from hypkeras.models.parametric_tsne_model import ParametricTSNEModel
@@ -11,6 +12,7 @@ from hypkeras.models.walk_model import WalkModel
 
 __all__ = [
     "EdgeModel",
+    "FeatureModel",
     "GraphModel",
     "LinkModel",
     "ParametricTSNEModel",

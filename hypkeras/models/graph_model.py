@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Self
 
 import keras
@@ -32,6 +32,7 @@ class GraphModel(GuardedModel):
     """
 
     zoom = 1.0  # how many times larger the tables' values are than those that are scored
+    _more_services: Callable[[GraphService], list[tf.Module]] | None = None
 
     def __init__(
         self,
@@ -94,8 +95,15 @@ class GraphModel(GuardedModel):
             )
         super().compile(optimizer, *args, **kwargs)
 
+    def serve_also(self, services: Callable[[GraphService], list[tf.Module]]) -> None:
+        """Have `export` add the `endpoints` of these `services`, which know more than the table."""
+        self._more_services = services
+
     def service(self) -> GraphService:
-        return GraphService(self.index.texts, self.points, self.space)
+        service = GraphService(self.index.texts, self.points, self.space)
+        if self._more_services is not None:
+            service.more = self._more_services(service)
+        return service
 
     def get_config(self) -> dict[str, Any]:
         tables = [layer for layer in self.layers if layer.weights]

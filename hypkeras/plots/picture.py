@@ -48,7 +48,7 @@ def draw(
         faintness = float(np.clip(8 / np.sqrt(len(edges)), 0.05, 0.6))
         style = {"color": "#50555c", "alpha": faintness, "linewidth": 0.3 + faintness / 2}
         axes.add_collection(LineCollection(list(curves), zorder=2, **style))  # type: ignore[arg-type]
-    colouring, degree = Colouring.of(scene.labels, len(xy)), scene.degree
+    colouring, degree = Colouring.of(scene.labels, len(xy)), scene.prominence
     scale = np.sqrt((1 + degree) / (1 + np.median(degree))).clip(0.7, 12)
     draw_points(axes, xy, colouring, bounds, scale)
     colouring.explain(axes, key_title)
@@ -68,7 +68,7 @@ def _name_hubs(axes: Axes, scene: Scene, shares: np.ndarray, xy: np.ndarray, cou
     """Name the best-linked nodes, passing over those whose names would collide."""
     assert scene.names is not None
     taken: list[tuple[np.ndarray, int]] = []
-    degree = scene.degree
+    degree = scene.prominence
     rows = np.argsort(-degree, kind="stable")[: 5 * count]
     for row in rows[degree[rows] >= 1.5 * np.median(degree)]:
         name = plain(scene.names[row], 24)

@@ -27,6 +27,8 @@ class Scene:
         labels: What the points are coloured by.
         links: A sparse matrix whose entries are drawn as edges.
         note: What a reader must know about how the picture was made.
+        parents: For a hierarchy, the links from each child's row to its parents' columns.
+        weights: How much each point stands out, if not by its number of links.
     """
 
     tangent: np.ndarray
@@ -35,6 +37,8 @@ class Scene:
     labels: Labels | None = None
     links: sp.csr_array | None = None
     note: str = ""
+    parents: sp.csr_array | None = None
+    weights: np.ndarray | None = None
 
     @property
     def space(self) -> Space:
@@ -45,6 +49,10 @@ class Scene:
         if self.links is None:
             return np.zeros(len(self.tangent), int)
         return np.diff(self.links.indptr)
+
+    @property
+    def prominence(self) -> np.ndarray:
+        return self.degree if self.weights is None else self.weights
 
     def edges(self, most: int) -> np.ndarray:
         """Each edge once, `(edges, 2)`; a fair sample if there are more than `most`."""
@@ -61,15 +69,19 @@ class Scene:
         if count <= most:
             return self
         priority = np.random.default_rng(0).random(count)
-        priority[np.argsort(-self.degree, kind="stable")[: most // 10]] -= self.links is not None
+        priority[np.argsort(-self.prominence, kind="stable")[: most // 10]] -= (
+            self.links is not None
+        )
         rows = np.sort(np.argsort(priority)[:most])
-        return Scene(
-            self.tangent[rows],
-            self.geometry,
-            [f"row {row}" if self.names is None else self.names[row] for row in rows],
-            None if self.labels is None else self.labels.take(rows),
-            None if self.links is None else self.links[rows][:, rows],
-            f"{self.note} It shows {most:,} of {count:,} points.".strip(),
+        return replace(
+            self,
+            tangent=self.tangent[rows],
+            names=[f"row {row}" if self.names is None else self.names[row] for row in rows],
+            labels=None if self.labels is None else self.labels.take(rows),
+            links=None if self.links is None else self.links[rows][:, rows],
+            note=f"{self.note} It shows {most:,} of {count:,} points.".strip(),
+            parents=None if self.parents is None else self.parents[rows][:, rows],
+            weights=None if self.weights is None else self.weights[rows],
         )
 
     def centred_on(self, row: int) -> Scene:

@@ -101,10 +101,12 @@ def write_model(folder: Path, model: keras.Model, history: History, labels: Labe
         EmbeddingBoard(folder / "logs", labels).replay(model, history)
 
 
-def read_model(folder: Path, manifest: dict[str, Any], custom_objects: Any) -> keras.Model:
+def read_model(
+    folder: Path, manifest: dict[str, Any], custom_objects: Any, name: str = "model.keras"
+) -> keras.Model:
     """From a run whose checksums hold, so that a failure is never the file's fault."""
     # An absolute path cannot be taken for the address of a model to download.
-    path = (folder / "model.keras").resolve()
+    path = (folder / name).resolve()
     try:
         with quietly():
             return keras.saving.load_model(path, custom_objects=custom_objects, safe_mode=True)

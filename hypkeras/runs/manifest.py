@@ -17,7 +17,10 @@ import tensorflow as tf
 
 FORMAT_VERSION = 2
 MANIFEST = "run.json"
-_LOADED = ("embedding.npz", "model.keras", "graph.npz", "labels.npz", "attributes.json")
+_LOADED = (
+    *("embedding.npz", "model.keras", "encoder.keras"),
+    *("graph.npz", "labels.npz", "attributes.json"),
+)
 _SHOWN = ("embedding.csv", "embedding.png", "embedding.html", "saved_model", "logs")
 OWN_ENTRIES = (MANIFEST, *_LOADED, *_SHOWN)
 _FIELDS = {"kind": str, "settings": dict, "input": dict, "history": list, "checksums": dict}

@@ -20,25 +20,32 @@ class Method:
         plan: Chooses the model, the start, the data and the rate for a graph.
         follows_direction: Whether it can train on edges that run one way.
         takes_walks: Whether node2vec's `p` and `q` mean anything to it.
-        reads_hierarchies: Whether it matters that a hierarchy's edges run from child to ancestor.
         scores_by_distance: Whether its points may be moved as a rigid whole.
         predicts_links: Whether its runs are saved with `missing_links` already calibrated.
+        takes_features: Whether it can be given any.
+        feature_hops: With features, its points come from them, trained on pairs of nodes up to
+            this far apart. With 0 they come from the edges, and features only place new items.
     """
 
     plan: Callable[[Graph, Settings], Plan]
     follows_direction: bool = True
     takes_walks: bool = False
-    reads_hierarchies: bool = False
     scores_by_distance: bool = True
     predicts_links: bool = False
+    takes_features: bool = True
+    feature_hops: int = 0
 
 
 METHODS = {
-    "walks": Method(plan=walks.plan, takes_walks=True),
-    "edges": Method(plan=edges.plan, reads_hierarchies=True),
-    "links": Method(plan=links.plan, predicts_links=True),
+    "walks": Method(plan=walks.plan, takes_walks=True, feature_hops=3),
+    "edges": Method(plan=edges.plan),
+    "links": Method(plan=links.plan, predicts_links=True, feature_hops=1),
     "paper": Method(
-        plan=paper.plan, takes_walks=True, follows_direction=False, scores_by_distance=False
+        plan=paper.plan,
+        takes_walks=True,
+        follows_direction=False,
+        scores_by_distance=False,
+        takes_features=False,
     ),
 }
 

@@ -1,0 +1,53 @@
+"""What an embedding keeps of its features: the way from new ones to answers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from hypkeras.basics.threads import pieces
+from hypkeras.graph_embedding.features.rows import with_columns
+from hypkeras.layers import FeatureProjection, PolarPrototypes
+
+_OUTPUTS_AT_ONCE = 1 << 24
+
+
+@dataclass(eq=False)
+class Encoder:
+    """It holds no node's features once it is saved.
+
+    Attributes:
+        model: From features to a point, or else to a logit for each node that was trained on.
+        columns: The features' titles, if they had any.
+        projected: The nodes' own rows after the first layer, for training again.
+    """
+
+    model: keras.Sequential
+    columns: list[str] | None = None
+    projected: np.ndarray | None = None
+
+    @property
+    def projection(self) -> FeatureProjection:
+        return self.model.layers[0]
+
+    @property
+    def ranks_nodes(self) -> bool:
+        return isinstance(self.model.layers[-1], PolarPrototypes)
+
+    def project(self, features: Any) -> np.ndarray:
+        values = with_columns(features, self.columns, self.projection.columns).values
+        return self.projection.project(values)
+
+    def outputs(self, features: Any) -> Iterator[tf.Tensor]:
+        """The model's, a few rows at a time. Calling it whole would make sparse rows dense."""
+        projected = self.project(features)
+        for some in pieces(len(projected), 1 + _OUTPUTS_AT_ONCE // self.model.output_shape[1]):
+            values = projected[some]
+            for layer in self.model.layers[1:]:
+                values = layer(values)
+            yield values

@@ -1,0 +1,134 @@
+"""From what the user gave as `features` to a row of numbers for each node."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from hypkeras.basics.checks import check_finite
+from hypkeras.basics.names import NodeIndex, listed
+from hypkeras.files.vector_file import Vectors, frame_vectors, read_vectors
+from hypkeras.graphs.graph import Graph
+
+_SAMPLED_EDGES = 5000
+# By this many standard errors another order must fit the edges better, before it is suspected.
+_CONVINCING = 6.0
+
+
+@dataclass
+class Features:
+    """`values` is an array or a sparse matrix. Its rows may have `names`, and its `columns` too."""
+
+    values: Any
+    names: list[Any] | None = None
+    columns: list[str] | None = None
+
+
+def as_features(source: Any) -> Features:
+    if isinstance(source, Features):
+        return source
+    if isinstance(source, str | os.PathLike):
+        source = read_vectors(source)
+    elif isinstance(source, pd.Series):
+        source = frame_vectors(source.to_frame().T.infer_objects())
+    elif isinstance(source, pd.DataFrame):
+        source = frame_vectors(source)
+    if isinstance(source, Vectors):
+        return replace(as_features(source.data), names=source.names, columns=source.columns)
+    values = sp.csr_array(source) if sp.issparse(source) else np.asarray(source)
+    values = values.reshape(1, -1) if values.ndim == 1 else values
+    if values.ndim != 2 or values.dtype.kind not in "biuf" or not values.shape[1]:
+        raise ValueError(
+            "`features` must be numbers `(rows, columns)`. Received shape "
+            f"{values.shape} of {values.dtype}."
+        )
+    check_finite(values)
+    return Features(values)
+
+
+def for_nodes(source: Any, given: Graph, kept: Graph) -> Features:
+    """In the order of the `kept` nodes. Rows without names follow the graph as it was `given`."""
+    features = as_features(source)
+    if features.names is None and isinstance(source, pd.DataFrame):
+        is_numbered = all(type(name) is int for name in given.nodes)
+        features.names = source.index.tolist() if is_numbered else None
+    if features.names is None:
+        _check_count(features.values.shape[0], given.nodes)
+        rows = NodeIndex(given.nodes).rows(kept.nodes)
+    else:
+        rows = _rows_by_name(features.names, given, kept)
+    is_unchanged = np.array_equal(rows, np.arange(features.values.shape[0]))
+    return features if is_unchanged else replace(features, values=features.values[rows])
+
+
+def _check_count(count: int, nodes: Sequence[Any]) -> None:
+    if count == len(nodes):
+        return
+    if count < len(nodes):
+        detail = f"so {listed(nodes[count:])} would have none"
+    elif all(type(name) is int and 0 <= name < count for name in nodes):
+        detail = f"and no edge has the nodes {listed(np.setdiff1d(range(count), nodes).tolist())}"
+    else:
+        detail = f"so the rows {listed(range(len(nodes), count))} would be left over"
+    raise ValueError(
+        f"`features` has {count:,} rows for {len(nodes):,} nodes, {detail}. Give one row for each "
+        "of `as_graph(graph).nodes`, in that order, or a table that names its rows."
+    )
+
+
+def _rows_by_name(names: Sequence[Any], given: Graph, kept: Graph) -> np.ndarray:
+    texts = pd.Index(map(str, names), dtype=object)
+    if texts.has_duplicates:
+        repeated = texts[texts.duplicated()].unique()
+        raise ValueError(f"`features` has more than one row for {listed(repeated)}.")
+    rows = NodeIndex(names).find(kept.nodes)
+    missing = [kept.nodes[at] for at in np.flatnonzero(rows < 0)]
+    extra = [names[at] for at in np.flatnonzero(NodeIndex(given.nodes).find(names) < 0)]
+    faults = [f"has no row for the nodes {listed(missing)}"] if missing else []
+    faults += [f"has rows for {listed(extra)}, which are not nodes"] if extra else []
+    if faults:
+        hint = " New items go to `transform` or `suggest_parents` afterwards." * bool(extra)
+        raise ValueError(f"`features` {', and '.join(faults)}.{hint}")
+    return rows
+
+
+def check_order(projected: np.ndarray, graph: Graph) -> None:
+    """Refuse unnamed rows that fit the edges far better if they follow the names' sorted order."""
+    is_numbered = all(type(name) is int for name in graph.nodes)
+    names = pd.Index(graph.nodes if is_numbered else map(str, graph.nodes))
+    if names.is_monotonic_increasing:
+        return
+    rank = names.argsort().argsort()
+    ends = np.array(graph.adjacency.nonzero())[:, :: graph.adjacency.nnz // _SAMPLED_EDGES + 1]
+    as_sorted, as_given = (projected[rows].prod(axis=0).sum(axis=1) for rows in (rank[ends], ends))
+    gain = as_sorted - as_given
+    if gain.mean() > _CONVINCING * gain.std() / np.sqrt(len(gain)):
+        misplaced = [graph.nodes[row] for row in np.flatnonzero(rank != np.arange(len(rank)))]
+        raise ValueError(
+            "The rows of `features` seem to be sorted by name, but the graph has its nodes in "
+            f"another order, so {listed(misplaced)} would get the wrong rows. Put them in the "
+            "order of `as_graph(graph).nodes`, or give a table that names its rows."
+        )
+
+
+def with_columns(source: Any, columns: Sequence[str] | None, count: int) -> Features:
+    """New rows with the `count` columns that were trained on, matched by title if possible."""
+    features = as_features(source)
+    if columns is not None and features.columns is not None:
+        places = pd.Index(features.columns).get_indexer(columns)
+        if (places < 0).any():
+            lacking = [title for title, at in zip(columns, places, strict=True) if at < 0]
+            raise ValueError(f"`features` lacks the columns {listed(lacking)}.")
+        return replace(features, values=features.values[:, places], columns=list(columns))
+    if features.values.shape[1] != count:
+        raise ValueError(
+            f"`features` must have the {count:,} columns that the embedding was trained on. "
+            f"Received {features.values.shape[1]:,}."
+        )
+    return features
