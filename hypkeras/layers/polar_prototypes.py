@@ -7,17 +7,19 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from hypkeras.basics.checks import check_count
+from hypkeras.basics.checks import check_count, check_positive
 from hypkeras.geometry.points import checked, from_tangent, to_tangent
 from hypkeras.geometry.space import log_products
 from hypkeras.layers.distance_score import DistanceScore
+
+LEAST_LOG_COSH = 1e-7  # float32 resolves no less, and at 0 a power may have no slope
 
 
 @keras.saving.register_keras_serializable("hypkeras")
 class PolarPrototypes(DistanceScore):
     """Turns polar points `(..., 1 + dim)` into logits `(..., classes)`, one for each class's point.
 
-    A logit is `-sharpness * log cosh d`, so the likeliest class is the nearest.
+    A logit is `-sharpness * (log cosh d) ** power`, so the likeliest class is the nearest.
 
     Args:
         classes: The number of points to learn, or given points `(classes, 1 + dim)`, such as rows
@@ -27,6 +29,7 @@ class PolarPrototypes(DistanceScore):
         use_bias: Add a learned number to each class's logit.
         initializer: For `radius * direction` of learned points; by default they start at about
             radius 1.
+        power: Above 1, near classes are told apart less sharply and far ones more so.
     """
 
     def __init__(
@@ -36,6 +39,7 @@ class PolarPrototypes(DistanceScore):
         geometry: str = "hyperbolic",
         use_bias: bool = False,
         initializer: Any = None,
+        power: float = 1.0,
         **kwargs: Any,
     ) -> None:
         given = _as_tangent(classes) if np.ndim(classes) else None
@@ -44,6 +48,7 @@ class PolarPrototypes(DistanceScore):
         super().__init__(sharpness, geometry, **kwargs)
         self.classes = check_count("classes", classes if given is None else len(given))
         self.use_bias = use_bias
+        self.power = check_positive("power", power)
         self.initializer = keras.initializers.get(initializer)
         self.supports_masking = True
         self.dim: int | None = None
@@ -80,7 +85,7 @@ class PolarPrototypes(DistanceScore):
         tangent = tf.cast(to_tangent(checked(points)), tf.float64)
         left, _ = self.space.product_factors(from_tangent(tf.reshape(tangent, [-1, self.dim])))
         _, right = self.space.product_factors(from_tangent(tf.cast(self.table.value, tf.float64)))
-        logits = -self.sharpness * log_products(left, right)
+        logits = -self.sharpness * raised(log_products(left, right), self.power)
         if self.use_bias:
             logits += tf.cast(self.bias.value, logits.dtype)
         logits = tf.reshape(logits, tf.concat([tf.shape(points)[:-1], [self.classes]], axis=0))
@@ -96,9 +101,15 @@ class PolarPrototypes(DistanceScore):
         return {
             **super().get_config(),
             "classes": self.classes,
+            "power": self.power,
             "use_bias": self.use_bias,
             "initializer": keras.initializers.serialize(self.initializer),
         }
+
+
+def raised(log_cosh: tf.Tensor, power: float) -> tf.Tensor:
+    floored = tf.abs(log_cosh) + LEAST_LOG_COSH  # rounding can leave it just below 0
+    return log_cosh if power == 1 else tf.exp(power * tf.math.log(floored))
 
 
 def _as_tangent(points: Any) -> np.ndarray:

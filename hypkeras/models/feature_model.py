@@ -9,6 +9,7 @@ import tensorflow as tf
 from hypkeras import geometry as geometries
 from hypkeras.basics.checks import check_positive
 from hypkeras.geometry.space import log_products
+from hypkeras.layers.polar_prototypes import raised
 from hypkeras.models.guarded_model import GuardedModel
 
 
@@ -23,7 +24,7 @@ class FeatureModel(GuardedModel):
     Args:
         encoder: A layer or model from rows to polar points, such as one that ends in `ToPolar`.
         candidate_encoder: Another, for matches and rivals; by default the same.
-        sharpness: A logit is `-sharpness * log cosh d`.
+        sharpness, power: A logit is `-sharpness * (log cosh d) ** power`.
         geometry: `"hyperbolic"` or `"euclidean"`.
 
     Example:
@@ -43,12 +44,14 @@ class FeatureModel(GuardedModel):
         candidate_encoder: keras.Layer | None = None,
         sharpness: float = 2.0,
         geometry: str = "hyperbolic",
+        power: float = 1.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.encoder = encoder
         self.candidate_encoder = candidate_encoder
         self.sharpness = check_positive("sharpness", sharpness)
+        self.power = check_positive("power", power)
         self.space = geometries.get(geometry)
         self.built = all(layer.built for layer in self.layers)
 
@@ -62,7 +65,7 @@ class FeatureModel(GuardedModel):
         to_matches = log_products(left[:, None], right[:count, None])[:, 0]
         to_rivals = log_products(left, right[count:])
         log_cosh = tf.concat([to_matches, to_rivals], axis=1)
-        return tf.cast(offsets, log_cosh.dtype) - self.sharpness * log_cosh
+        return tf.cast(offsets, log_cosh.dtype) - self.sharpness * raised(log_cosh, self.power)
 
     def compile_defaults(self) -> dict[str, Any]:
         return {
@@ -81,6 +84,7 @@ class FeatureModel(GuardedModel):
             "encoder": keras.saving.serialize_keras_object(self.encoder),
             "candidate_encoder": keras.saving.serialize_keras_object(self.candidate_encoder),
             "sharpness": self.sharpness,
+            "power": self.power,
             "geometry": self.space.name,
         }
 

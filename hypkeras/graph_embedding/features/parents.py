@@ -13,14 +13,13 @@ import keras
 import numpy as np
 import scipy.sparse as sp
 import tensorflow as tf
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 from sklearn.preprocessing import normalize
 
 from hypkeras.basics.threads import pieces
 from hypkeras.data.stream import shuffled, stream
 from hypkeras.geometry import Space
 from hypkeras.geometry.space import log_products
+from hypkeras.graph_embedding.features.calibration import Calibration, calibrate
 from hypkeras.graph_embedding.features.towers import STRUCK_OUT, chain, linear, to_sphere
 from hypkeras.layers import PolarPrototypes
 from hypkeras.models import FeatureModel
@@ -33,17 +32,13 @@ _RATE = 0.001
 _BATCH_SIZE = 256
 _EPOCHS = 10
 _MOST_STEPS_AN_EPOCH = 150
-_MOST_PARENTS_A_STEP = 3584
-_LEAVES_A_STEP = 512  # few of them will get a child
+_MOST_PARENTS_A_STEP = 1280
+_LEAVES_A_STEP = 256  # few of them will get a child
 _HELD_SHARE = 0.1
 _FEWEST_HELD = 30  # unless that is over half of the leaves
 _MOST_HELD_LOGITS = 20_000_000
 _MOST_HELD = 1000
 _ROWS_AT_ONCE = 20_000
-# What calibration starts from, and keeps to where it has few examples: the log of the sharpness,
-# and the weights of log(1 + children) and of having none.
-_PRIOR = np.array([np.log(40.0), 0.8, 0.0])
-_PRIOR_PRECISION = 2.0
 
 
 class _Families:
@@ -54,17 +49,12 @@ class _Families:
         self.projected = projected
         self.sums = links.T.astype(np.float32) @ projected
         self.sizes = links.count_nonzero(axis=0)
+        self.descriptions = np.hstack([projected, normalize(self.sums)])
 
-    def describe(self, rows: np.ndarray | slice, without: np.ndarray | None = None) -> np.ndarray:
-        """A child is left out of its parent's sum, as a new item would be."""
-        sums, sizes = self.sums[rows], self.sizes[rows]
-        if without is not None:
-            sums, sizes = sums - self.projected[without], sizes - 1
-        return np.hstack([self.projected[rows], normalize(sums) * (sizes[:, None] > 0)])
-
-
-def _size_terms(sizes: np.ndarray) -> np.ndarray:
-    return np.stack([np.log1p(sizes), sizes == 0], axis=-1).astype(np.float32)
+    def describe_without(self, parents: np.ndarray, children: np.ndarray) -> np.ndarray:
+        """Each child is left out of its parent's sum, as a new item would be."""
+        others = normalize(self.sums[parents] - self.projected[children])
+        return np.hstack([self.projected[parents], others * (self.sizes[parents, None] > 1)])
 
 
 class ParentTrainer:
@@ -94,7 +84,7 @@ class ParentTrainer:
         self.item_encoder = self._tower(self.item_layer, salt=0)
         both = np.vstack([_OWN_SHARE * identity, identity])
         self.candidate_encoder = self._tower(linear(both), salt=1)
-        self.weights, self.held_loss = self._calibrated()
+        self.calibration = self._calibrated()
 
     def _tower(self, layer: keras.layers.Dense, salt: int) -> keras.Sequential:
         seed = None if self.seed is None else 2 * self.seed + salt
@@ -110,12 +100,16 @@ class ParentTrainer:
         count = max(min(int(_HELD_SHARE * len(leaves)), affordable), _FEWEST_HELD)
         return random.permutation(leaves)[: min(count, len(leaves) // 2)]
 
+    @property
+    def _scoring(self) -> dict:
+        sharpness, power = self.calibration.sharpness, self.calibration.power
+        return {"sharpness": sharpness, "power": power, "geometry": self.space.name}
+
     def plan(self, epochs: int | None) -> Plan:
         arcs = np.column_stack(self.families.links.nonzero())
         steps = min(math.ceil(len(arcs) / _BATCH_SIZE), _MOST_STEPS_AN_EPOCH)
         epochs = (_EPOCHS if epochs is None else epochs) if len(arcs) else 0
-        sharpness = math.exp(self.weights[0])
-        model = FeatureModel(self.item_encoder, self.candidate_encoder, sharpness, self.space.name)
+        model = FeatureModel(self.item_encoder, self.candidate_encoder, **self._scoring)
         model.compile(keras.optimizers.Adam(_RATE))
         start = model.get_weights()
         width = self.projected.shape[1]
@@ -127,9 +121,8 @@ class ParentTrainer:
                 yield self._batch(*arcs[some].T, random)
 
         def finish() -> None:
-            weights, loss = self._calibrated()
-            if loss < self.held_loss:
-                self.weights, self.held_loss = weights, loss
+            if epochs and (trained := self._calibrated()).loss < self.calibration.loss:
+                self.calibration = trained
             else:  # there was too little to learn from
                 model.set_weights(start)
 
@@ -146,15 +139,15 @@ class ParentTrainer:
     ) -> tuple:
         families = self.families
         rivals, log_shares = self._rivals(random)
-        match_offsets = _size_terms(families.sizes[parents] - 1) @ self.weights[1:]
-        rival_offsets = _size_terms(families.sizes[rivals]) @ self.weights[1:] - log_shares
+        match_offsets = self.calibration.bias(families.sizes[parents] - 1)
+        rival_offsets = self.calibration.bias(families.sizes[rivals]) - log_shares
         is_kin = families.links[children][:, rivals] + families.links[rivals][:, children].T
         is_no_rival = is_kin.toarray() | (rivals == children[:, None])
         rival_offsets = np.where(is_no_rival, STRUCK_OUT, rival_offsets)
         inputs = (
             self.projected[children],
-            families.describe(parents, without=children),
-            families.describe(rivals),
+            families.describe_without(parents, children),
+            families.descriptions[rivals],
             np.column_stack([match_offsets, rival_offsets]),
         )
         labels = np.zeros((1, len(children)), np.float32)
@@ -173,54 +166,22 @@ class ParentTrainer:
 
     def _candidate_points(self, families: _Families) -> np.ndarray:
         blocks = pieces(len(self.projected), _ROWS_AT_ONCE)
-        return np.vstack([self.candidate_encoder(families.describe(some)) for some in blocks])
+        return np.vstack([self.candidate_encoder(families.descriptions[some]) for some in blocks])
 
-    def _calibrated(self) -> tuple[np.ndarray, float]:
-        """The weights that make the held-out leaves' parents likeliest, and their loss."""
+    def _calibrated(self) -> Calibration:
         is_parent = self.links[self.held][:, self.is_seen]
         has_parent = np.diff(is_parent.indptr) > 0
         if not has_parent.any():
-            return _PRIOR, math.inf
+            return Calibration()
         items = self.item_encoder(self.projected[self.held[has_parent]])
         left, _ = self.space.product_factors(items)
         _, right = self.space.product_factors(self._candidate_points(self.families)[self.is_seen])
-        size_terms = _size_terms(self.families.sizes[self.is_seen])
-        return _calibrate(log_products(left, right).numpy(), size_terms, is_parent[has_parent])
+        sizes = self.families.sizes[self.is_seen]
+        return calibrate(log_products(left, right).numpy(), sizes, is_parent[has_parent])
 
     def layers_for_new_items(self) -> list[keras.Layer]:
         """From projected features to a logit for each node."""
         families = _Families(self.links, self.projected)
-        head = PolarPrototypes(
-            self._candidate_points(families),
-            sharpness=math.exp(self.weights[0]),
-            geometry=self.space.name,
-            use_bias=True,
-        )
-        head.bias.assign(_size_terms(families.sizes) @ self.weights[1:])
+        head = PolarPrototypes(self._candidate_points(families), use_bias=True, **self._scoring)
+        head.bias.assign(self.calibration.bias(families.sizes))
         return [linear(*self.item_layer.get_weights()), *to_sphere(_RADIUS), head]
-
-
-def _calibrate(
-    log_cosh: np.ndarray, size_terms: np.ndarray, is_parent: sp.csr_array
-) -> tuple[np.ndarray, float]:
-    """A softmax regression of three weights. An item's parents share it evenly."""
-    targets = sp.coo_array(normalize(is_parent.astype(float), norm="l1"))
-    true_log_cosh = targets.data @ log_cosh[targets.coords]
-    true_terms = targets.data @ size_terms[targets.col]
-
-    def loss_and_slope(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        sharpness = np.float32(np.exp(weights[0]))
-        logits = size_terms @ weights[1:].astype(np.float32) - sharpness * log_cosh
-        log_chances = log_softmax(logits, axis=1)
-        chances = np.exp(log_chances)
-        expected_log_cosh = np.einsum("ij,ij->i", chances, log_cosh).sum(dtype=float)
-        slope = np.append(
-            sharpness * (true_log_cosh - expected_log_cosh),
-            chances.sum(axis=0) @ size_terms - true_terms,
-        )
-        excess = weights - _PRIOR
-        loss = _PRIOR_PRECISION * excess @ excess / 2 - targets.data @ log_chances[targets.coords]
-        return loss / len(log_cosh), (slope + _PRIOR_PRECISION * excess) / len(log_cosh)
-
-    best = minimize(loss_and_slope, _PRIOR, jac=True, method="L-BFGS-B", tol=1e-4)
-    return best.x, float(best.fun)
