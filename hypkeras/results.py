@@ -21,11 +21,15 @@ Result = GraphEmbedding | TSNE | ParametricTSNE
 _MAPS: dict[str, Any] = {"TSNE": TSNE, "ParametricTSNE": ParametricTSNE}
 
 
-def load(path: str | os.PathLike, *, custom_objects: Mapping[str, Any] | None = None) -> Result:
+def load(
+    path: str | os.PathLike, rows: Any = None, custom_objects: Mapping[str, Any] | None = None
+) -> Result:
     """Open a run folder as whatever saved it. Nothing in it is unpickled.
 
     Args:
         path: The folder.
+        rows: For a `TSNE` that was saved without them, the rows that it mapped, which `transform`
+            needs: an array, a DataFrame or a file. After `add_rows`, a list of files.
         custom_objects: The classes and functions of your own encoder, by name.
 
     Example:
@@ -37,12 +41,19 @@ def load(path: str | os.PathLike, *, custom_objects: Mapping[str, Any] | None = 
     """
     folder = Path(path)
     manifest = read_manifest(folder)
+    if rows is not None and manifest["kind"] != "TSNE":
+        raise ValueError(f"`rows` is for the run of a `TSNE`, and {folder} is not one.")
     try:
         if manifest["kind"] == "graph":
             return GraphEmbedding(**graph_files.read(folder, manifest, custom_objects))
-        return _MAPS[manifest["kind"]].from_run(map_files.read(folder, manifest, custom_objects))
+        estimator = _MAPS[manifest["kind"]].from_run(
+            map_files.read(folder, manifest, custom_objects)
+        )
     except (KeyError, TypeError) as error:
         raise damaged(folder, f"it does not hold what its manifest says ({error!r})") from error
+    if rows is not None:
+        estimator.restore_rows(rows)
+    return estimator
 
 
 def evaluate(

@@ -21,9 +21,9 @@ def build_parser() -> ArgumentParser:
         "distance": ("measure between pairs of nodes", _distance),
         "common-ancestor": ("find the lowest node above each pair in a hierarchy", _distance),
         "suggest-parents": ("say where new items belong in a hierarchy", _suggest_parents),
-        "add": ("place new nodes, leaving the old ones where they are", _add),
+        "add": ("place new nodes or rows, leaving the old ones where they are", _add),
         "plot": ("draw a run", _plot),
-        "export": ("write a graph run for Gephi", _export),
+        "export": ("write a run for Gephi, or as word2vec text", _export),
     }.items():
         describe(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False))
     return parser
@@ -36,7 +36,7 @@ def _demo(parser: ArgumentParser) -> None:
 
 def _embed(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("graph", type=Path, help="an edge list or other graph file")
+    add("graph", type=Path, help="an edge list, taxonomy or other graph file; - for standard input")
     _training(parser)
     add("--dim", type=int, default=2, help="dimensions (default: 2)")
     add(
@@ -64,21 +64,29 @@ def _embed(parser: ArgumentParser) -> None:
 
 def _tsne(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", type=Path, help="delimited text, .xlsx, .parquet, .npy, .npz or .h5ad")
+    add(
+        "data",
+        type=Path,
+        help="delimited text, .xlsx, .parquet, .jsonl, word2vec, .npy, .npz or .h5ad",
+    )
     _training(parser)
     add("--perplexity", type=float, action="append", help="default: 30; repeat it to mix several")
     add("--dim", type=int, default=2, help="dimensions (default: 2)")
-    add("--metric", default="euclidean", help="or cosine, manhattan, poincare, precomputed")
+    add("--metric", help="euclidean (default), cosine, manhattan, poincare, precomputed, affinity")
     add("--curvature", type=float, default=1.0, help="of the input's Poincaré ball")
     add("--geometry", choices=GEOMETRIES, default="euclidean", help="of the map")
     add("--variant", choices=VARIANTS, default="tsne")
     add("--tail", type=float, default=1.0, help="below 1, clusters split finer")
+    add("--exaggeration", type=float, default=1.0, help="from 2 to 4, clusters tighten")
     add("--steps", type=int, help="default: 250 to 400, by size")
     add("--labels", metavar="FILE_OR_COLUMN", help="a class or a value to colour by")
     add("--label-column", help="which column of the label file to use")
     add("--id", metavar="COLUMN", help="the column that names the rows")
     add("--ignore", metavar="COLUMN", action="append", help="a column to leave out; repeatable")
-    add("--key", help="which array, sheet or representation (such as X_pca) to map")
+    add("--include", metavar="COLUMN", action="append", help="also map this, such as a category")
+    add("--scale", action=BooleanOptionalAction, help="default: only where units differ")
+    add("--names", type=Path, metavar="FILE", help="a name for each row, one on each line")
+    _keep_rows(parser)
     _text_file(parser)
 
 
@@ -94,6 +102,7 @@ def _evaluate(parser: ArgumentParser) -> None:
         help="default: all that apply",
     )
     add("--features", type=Path, metavar="FILE", help="those it was trained on, to train again")
+    _rows(parser)
     add("--baseline", action="store_true", help="also score a flat twin, and a graph's start")
     add("--json", action="store_true", help="print JSON in place of the table")
 
@@ -139,7 +148,9 @@ def _distance(parser: ArgumentParser) -> None:
 
 def _add(parser: ArgumentParser) -> None:
     parser.add_argument("run", type=Path)
-    parser.add_argument("edges", type=Path, help="edges that link the new nodes in")
+    parser.add_argument("new", type=Path, help="edges that link new nodes in, or a map's new rows")
+    _rows(parser)
+    _keep_rows(parser)
     parser.add_argument("-o", "--output", type=Path, metavar="NEW_RUN", required=True)
     _overwrite(parser)
     _edge_file(parser)
@@ -151,6 +162,7 @@ def _plot(parser: ArgumentParser) -> None:
     add("-o", "--output", type=Path, help=".png, .pdf, .svg or .html (default: a new RUN/plot.png)")
     add("--labels", metavar="FILE_OR_ATTRIBUTE", help="default: those of the run")
     add("--label-column", help="which column of the label file to use")
+    _rows(parser)
     add("--centre", "--center", metavar="NAME", help="the node or row to put in the middle")
     add("--distortion", action="store_true", help="show where a map can be trusted")
     add("--hubs", type=int, default=10, help="how many hubs to name (default: 10)")
@@ -160,7 +172,14 @@ def _plot(parser: ArgumentParser) -> None:
 
 def _export(parser: ArgumentParser) -> None:
     parser.add_argument("run", type=Path)
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE.gexf", required=True)
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        required=True,
+        help=".gexf, or .txt, .vec or .w2v",
+    )
     _overwrite(parser)
 
 
@@ -173,6 +192,16 @@ def _training(parser: ArgumentParser) -> None:
     _overwrite(parser)
 
 
+def _rows(parser: ArgumentParser) -> None:
+    help = "the table that a map was made from, and again for each that was added"
+    parser.add_argument("--rows", type=Path, metavar="FILE", action="append", help=help)
+
+
+def _keep_rows(parser: ArgumentParser) -> None:
+    help = "store the map's input in the run, so that it can place new rows"
+    parser.add_argument("--keep-rows", action="store_true", help=help)
+
+
 def _overwrite(parser: ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier output")
 
@@ -183,11 +212,15 @@ def _edge_file(parser: ArgumentParser) -> None:
     add("--source", metavar="COLUMN", help="a title, or a number from 1")
     add("--target", metavar="COLUMN")
     add("--weight", metavar="COLUMN", help="or an attribute, or 'none'")
-    add("--comments", metavar="CHARACTERS", help="those that begin a comment line")
+    add("--bipartite", action=BooleanOptionalAction, help="two sides, such as users and items")
+    add("--missing", metavar="TEXT", help="what stands for no node, such as NA")
     _text_file(parser)
 
 
 def _text_file(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("text files (found from the file by default)").add_argument
     add("--header", action=BooleanOptionalAction, help="whether the first row holds titles")
+    add("--comments", metavar="CHARACTERS", help="those that begin a comment line")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
+    add("--key", help="which sheet, array or representation (such as X_pca) to read")
     add("--delimiter", type=lambda text: "\t" if text in ("tab", r"\t") else text, help="or 'tab'")

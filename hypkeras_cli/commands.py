@@ -1,5 +1,6 @@
 """The function behind each command, under the command's name."""
 
+from hypkeras.basics.skipped import SkippedRowsWarning
 from hypkeras_cli.demo import demo
 from hypkeras_cli.outputs import export, plot
 from hypkeras_cli.queries import (
@@ -13,6 +14,7 @@ from hypkeras_cli.queries import (
 from hypkeras_cli.training import add, embed, tsne
 
 __all__ = [
+    "SkippedRowsWarning",
     "add",
     "common_ancestor",
     "communities",

@@ -24,6 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         commands = _import_quietly("hypkeras_cli.commands")
         with warnings.catch_warnings(), _never_losing_ctrl_c():
             warnings.showwarning = lambda message, *_: print(f"Note: {message}", file=sys.stderr)  # type: ignore[assignment]
+            warnings.simplefilter("ignore", commands.SkippedRowsWarning)  # "Read ..." says it
             getattr(commands, arguments.command.replace("-", "_"))(arguments)
     except BrokenPipeError:  # as when the output goes to `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

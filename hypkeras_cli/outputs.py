@@ -20,7 +20,7 @@ def plot(arguments: Namespace) -> None:
     kind = output.suffix.lower().lstrip(".")
     check_choice("--output", kind, ("png", "pdf", "svg", *["html"] * (not arguments.distortion)))
     check_free(output, arguments.overwrite)
-    run = hk.load(arguments.run)
+    run = hk.load(arguments.run, rows=arguments.rows)
     scene = run.scene(run_labels(arguments, run))
     if arguments.centre is not None:
         index = NodeIndex(scene.names or range(len(scene.tangent)))
@@ -30,7 +30,7 @@ def plot(arguments: Namespace) -> None:
     elif arguments.distortion:
         if isinstance(run, hk.GraphEmbedding):
             raise ValueError("--distortion is for maps, and this is a graph's run.")
-        content = render(hk.plots.draw_distortion(scene, vars(fidelity(run))), kind)
+        content = render(hk.plots.draw_distortion(scene, fidelity(run)), kind)
     else:
         content = render(hk.plots.draw(scene, title=arguments.title, hubs=arguments.hubs), kind)
     replace_file(output, content)
@@ -38,8 +38,11 @@ def plot(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
-    check_choice("--output", arguments.output.suffix.lower(), (".gexf",))
-    graph_run(arguments.run).to_gexf(arguments.output, arguments.overwrite)
+    suffix = arguments.output.suffix.lower()
+    check_choice("--output", suffix, (".gexf", ".txt", ".vec", ".w2v"))
+    run = graph_run(arguments.run)
+    write = run.to_gexf if suffix == ".gexf" else run.to_word2vec
+    write(arguments.output, arguments.overwrite)
     say(f"Wrote {arguments.output}")
 
 

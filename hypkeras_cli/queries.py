@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 import hypkeras as hk
-from hypkeras.files.text import naming, read_text
+from hypkeras.files.vector_file import read_lines
 from hypkeras.runs.contents import as_text
 from hypkeras_cli.inputs import features_file, graph_run, run_labels
 
@@ -19,14 +19,14 @@ _KINSHIPS = "ancestors", "descendants", "similar_leaves"
 
 
 def evaluate(arguments: Namespace) -> None:
-    run = hk.load(arguments.run)
+    run = hk.load(arguments.run, rows=arguments.rows)
     table = hk.evaluate(
         run,
         labels=run_labels(arguments, run),
         tasks=arguments.tasks,
         baseline=arguments.baseline,
         verbose=1,
-        data=features_file(arguments.features),
+        data=features_file(arguments.features, run),
     )
     if arguments.json:
         print(table.to_json(indent=1))
@@ -45,7 +45,7 @@ def nearest(arguments: Namespace) -> None:
         raise ValueError(f"--among does not go with --{kinship.replace('_', '-')}.")
     run = graph_run(arguments.run)
     titles = "node", "other", "chance" if arguments.missing_links else "distance"
-    if items := features_file(arguments.features):
+    if items := features_file(arguments.features, run):
         rankings = run.nearest_to(run.transform(items), among=among, **options)
         rows = _flattened(_item_names(items), rankings)
     elif not nodes:
@@ -59,7 +59,8 @@ def nearest(arguments: Namespace) -> None:
 
 
 def suggest_parents(arguments: Namespace) -> None:
-    run, items = graph_run(arguments.run), features_file(arguments.features)
+    run = graph_run(arguments.run)
+    items = features_file(arguments.features, run)
     rows = _flattened(_item_names(items), run.suggest_parents(items, arguments.k))
     _print_rows(rows, ("item", "parent", "probability"), arguments.json)
 
@@ -100,10 +101,7 @@ def _flattened(owners: Sequence, rankings: list) -> list[tuple]:
 
 
 def _names_in(path: Path | None) -> list[str] | None:
-    if path is None:
-        return None
-    with naming(path):
-        return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+    return None if path is None else read_lines(path)
 
 
 def _typed(run: hk.GraphEmbedding, texts: list[str]) -> list:

@@ -5,10 +5,13 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
+import numpy as np
+
 import hypkeras as hk
-from hypkeras.basics.labels import as_labels
 from hypkeras.runs.folder import writing
+from hypkeras.tsne.single_cell import graph_metric
 from hypkeras_cli.inputs import (
+    TEXT_OPTIONS,
     chosen,
     features_file,
     graph_file,
@@ -16,7 +19,10 @@ from hypkeras_cli.inputs import (
     node_labels,
     row_labels,
     say,
+    table_file,
 )
+
+_PERPLEXITY = 30.0  # or in a small table a third of the rows, all of which are then neighbours
 
 
 def embed(arguments: Namespace) -> None:
@@ -43,33 +49,61 @@ def embed(arguments: Namespace) -> None:
 
 def tsne(arguments: Namespace) -> None:
     with writing(arguments.output, arguments.overwrite, arguments.resume) as draft:
-        from_file = arguments.labels is not None and Path(arguments.labels).is_file()
-        options = chosen(arguments, "id", "ignore", "key", "header", "delimiter")
-        table = hk.read_vectors(
-            arguments.data, label=None if from_file else arguments.labels, **options
-        )
-        say(f"Read {arguments.data.name}: {table.describe()}.")
-        count = table.data.shape[0]
-        labels = None if table.labels is None else as_labels(table.labels, count)
+        from_file = arguments.labels is not None and Path(arguments.labels).exists()
+        options = chosen(arguments, "id", "ignore", "include", "names", *TEXT_OPTIONS)
+        # Distances, and coordinates in a ball, mean what they say.
+        may_scale = arguments.metric not in ("precomputed", "affinity", "poincare", "tangent")
+        scale = arguments.scale if may_scale else bool(arguments.scale)
+        label = None if from_file else arguments.labels
+        table = table_file(arguments.data, label=label, scale=scale, **options)
         if from_file:
-            labels = row_labels(arguments, table.names, count)
-        perplexity = arguments.perplexity or [30.0]
+            is_kept = np.ones(table.data.shape[0], bool) if table.kept is None else table.kept
+            table.labels = row_labels(arguments, table.names, is_kept)
+        perplexity = arguments.perplexity or [min(_PERPLEXITY, max(table.data.shape[0] / 3, 1))]
         estimator = hk.TSNE(
             arguments.dim,
             perplexity=perplexity[0] if len(perplexity) == 1 else perplexity,
+            metric=arguments.metric or graph_metric(table) or "euclidean",
             max_iter=arguments.steps,
             random_state=arguments.seed,
             verbose=not arguments.quiet,
-            **chosen(arguments, "metric", "curvature", "geometry", "variant", "tail"),
+            **chosen(arguments, "curvature", "geometry", "variant", "tail", "exaggeration"),
         )
-        estimator.fit(table.data, labels, log_dir=draft.logs, checkpoint_dir=draft.checkpoints)
-        estimator.write(draft.folder, names=table.names, report=table.report)
+        estimator.fit(table, log_dir=draft.logs, checkpoint_dir=draft.checkpoints)
+        del table  # the map has its own copy
+        estimator.write(draft.folder, keep_rows=arguments.keep_rows)
     say(f"Wrote {arguments.output} (KL divergence {estimator.kl_divergence_:.3f})")
 
 
 def add(arguments: Namespace) -> None:
     with writing(arguments.output, arguments.overwrite) as draft:
-        old = graph_run(arguments.run)
-        new = old.add_nodes(graph_file(arguments.edges, arguments, old.graph.directed))
-        new.write(draft.folder)
-    say(f"Wrote {arguments.output} with {len(new.nodes) - len(old.nodes):,} new nodes")
+        old = hk.load(arguments.run, rows=arguments.rows)
+        if isinstance(old, hk.GraphEmbedding):
+            added = _add_nodes(old, arguments, draft.folder)
+        elif isinstance(old, hk.TSNE):
+            added = _add_rows(old, arguments, draft.folder)
+        else:
+            raise ValueError("A parametric map places new rows by `transform`, in Python.")
+    say(f"Wrote {arguments.output} with {added}")
+
+
+def _add_nodes(old: hk.GraphEmbedding, arguments: Namespace, folder: Path) -> str:
+    if arguments.keep_rows:
+        raise ValueError("--keep-rows is for maps, and this is a graph's run.")
+    new = old.add_nodes(graph_file(arguments.new, arguments, old.graph.directed))
+    new.write(folder)
+    return f"{len(new.nodes) - len(old.nodes):,} new nodes"
+
+
+def _add_rows(old: hk.TSNE, arguments: Namespace, folder: Path) -> str:
+    table = table_file(
+        arguments.new, like=old.recipe, scale=False, **chosen(arguments, *TEXT_OPTIONS)
+    )
+    new = old.add_rows(table)
+    had_rows = arguments.rows is None
+    new.write(folder, keep_rows=arguments.keep_rows or had_rows)
+    unusual = int((new.attributes["novelty"][len(old.embedding_) :] > 1).sum())
+    return (
+        f"{table.data.shape[0]:,} new rows, of which {unusual:,} are unlike any that were mapped "
+        "(novelty above 1 in embedding.csv)"
+    )

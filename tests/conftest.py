@@ -1,4 +1,6 @@
+import gzip
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +13,7 @@ from sklearn.datasets import load_digits, make_blobs
 
 import hypkeras as hk
 from benchmarks import inputs
+from hypkeras_cli.main import main
 
 
 @pytest.fixture(scope="session")
@@ -77,6 +80,29 @@ def disk_map(blobs):
 @pytest.fixture(scope="session")
 def parametric(blobs):
     return hk.ParametricTSNE(random_state=0).fit(blobs[0])
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Reads a graph, or with another `reader` anything else, from the text of a file."""
+
+    def from_text(text, name="file", reader=hk.read_graph, **options):
+        data = text.encode() if isinstance(text, str) else text
+        (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+        return reader(tmp_path / name, **options)
+
+    return from_text
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        assert main(shlex.split(line)) == status, capsys.readouterr().err
+        return capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture

@@ -24,16 +24,9 @@ RUN_FILES = {"model.keras", "saved_model", "logs", "run.json"}
 RUN_FILES |= {f"embedding.{kind}" for kind in ("npz", "csv", "png", "html")}
 
 
-@pytest.fixture
-def command(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    nx.write_edgelist(nx.karate_club_graph(), "edges.txt", data=False)
-
-    def run(line, status=0):
-        assert main(line.split()) == status, capsys.readouterr().err
-        return capsys.readouterr()
-
-    return run
+@pytest.fixture(autouse=True)
+def edges_file(tmp_path):
+    nx.write_edgelist(nx.karate_club_graph(), tmp_path / "edges.txt", data=False)
 
 
 def test_help_does_not_import_the_library(python):

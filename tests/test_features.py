@@ -154,7 +154,7 @@ def test_rows_in_the_wrong_order_are_found_out_and_named_rows_may_have_any(group
     shuffled, options = groups.subgraph(order), {"dim": 8, "epochs": 0, "verbose": 0}
     with pytest.raises(ValueError, match=f"sorted by name.* {shuffled.nodes[0]}, "):
         hk.embed_graph(shuffled, features=words, **options)
-    in_order = hk.embed_graph(shuffled, features=words[order].toarray(), **options)
+    in_order = hk.embed_graph(shuffled, features=words[shuffled.nodes].toarray(), **options)
     by_name = hk.embed_graph(shuffled, features=pd.DataFrame(words.toarray()), **options)
     assert_allclose(by_name.points, in_order.points, atol=1e-4)
 
@@ -181,7 +181,9 @@ def test_a_networks_run_places_items_without_holding_any(network, words, tmp_pat
     assert_allclose(answer["direction"], expected[:, 1:], atol=1e-4)
     with pytest.raises(ValueError, match="does not hold its features"):
         hk.evaluate(loaded, tasks=["links"])
-    assert hk.evaluate(loaded, tasks=["links"], data=words).loc["link_auc"].item() > 0.75
+    assert hk.evaluate(loaded, tasks=["links"], data=words).equals(
+        hk.evaluate(network, tasks=["links"])
+    )
 
 
 def test_parents_from_a_shell_a_copy_and_a_saved_model(catalogue, tmp_path, monkeypatch, capsys):

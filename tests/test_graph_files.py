@@ -1,5 +1,3 @@
-import gzip
-
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -8,24 +6,9 @@ import scipy.io
 import scipy.sparse as sp
 
 import hypkeras as hk
+from tests.reading import edges
 
 PATH = {("a", "b"): 1.5, ("b", "c"): 2}
-
-
-@pytest.fixture
-def read(tmp_path):
-    def from_text(text, name="graph", **options):
-        data = text.encode() if isinstance(text, str) else text
-        (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
-        return hk.read_graph(tmp_path / name, **options)
-
-    return from_text
-
-
-def edges(graph):
-    arcs = graph.adjacency.todok().items()
-    named = {(graph.nodes[tail], graph.nodes[head]): weight for (tail, head), weight in arcs}
-    return {ends: w for ends, w in named.items() if graph.directed or ends[0] < ends[1]}
 
 
 @pytest.mark.parametrize(
@@ -94,6 +77,7 @@ def test_banners_are_believed(read):
 
 def test_a_titled_id_or_time_is_no_weight(read):
     assert not read("source,target,timestamp,id\na,b,1700000000,5\n").weighted
+    assert read("a b 1700000000\nb c 1700000500\n").report["ignored"] == [3]
 
 
 def test_options_settle_what_the_file_leaves_open(read):
@@ -108,12 +92,11 @@ def test_options_settle_what_the_file_leaves_open(read):
         ("", "empty"),
         ("source,target\n", "empty"),
         ("1 2 3\n2 3\n", "Line 2.*--format adjlist"),
-        ("1 2 3\n2 1 3\n3 1 2\n", "weight or a neighbour"),
-        ("a b 1700000000\nb c 1700000500\n", "time or an id.*--weight"),
-        ("x,y,year\na,b,1\n", "--source and --target"),
+        ("1 2 3\n2 1 3\n3 1 2\n", "weights, or each row may list"),
+        ("x,y,z\na,b,c\nd,e,f\nNew,Old,Used\n", "--source and --target"),
         ("target,weight\na,1.5\nb,2\n", "--source and --target"),
         ("a,b,1\nb,c,-2\n", "Line 2.*negative"),
-        ("source,target,weight\na,b,1\nb,c,\n", "Line 3.*not a number"),
+        ("source,target,weight\na,b,1\nb,c,\n", "Line 3.*missing"),
         ("source,target\na,b\n,c\n", "Line 3.*both a source and a target"),
         ('a,b\n"b,c\n', "Line 2.*quotes"),
         ("a\tb\t1,200\n", "decimals or thousands"),

@@ -1,7 +1,13 @@
+import io
+import warnings
+
 import numpy as np
 import pytest
+from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font
 from numpy.testing import assert_allclose
 
+import hypkeras as hk
 from hypkeras import geometry
 from hypkeras.basics.labels import as_labels
 from hypkeras.plots import Scene, draw
@@ -33,3 +39,18 @@ def test_a_crowd_becomes_an_image_that_keeps_its_colours():
     )
     assert left[2] > left[0]  # blue
     assert right[0] > right[2]  # orange
+
+
+def test_a_name_in_another_script_gets_a_font_that_has_it_or_a_warning():
+    def picture(name):
+        labels = hk.basics.labels.as_labels([name, name], 2)
+        return hk.plots.draw(hk.plots.Scene(np.eye(2), labels=labels))
+
+    with pytest.warns(UserWarning, match="No installed font has"):
+        picture("\U00017000")  # Tangut
+    fonts = map(FT2Font, font_manager.findSystemFonts())
+    if not any(font.get_char_index(ord("東")) for font in fonts):
+        pytest.skip("needs a font for Chinese")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        picture("東京").savefig(io.BytesIO())

@@ -2,8 +2,10 @@ import csv
 import itertools
 import json
 import shutil
+from pathlib import Path
 
 import keras
+import networkx as nx
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -53,7 +55,7 @@ def test_formulas_are_text_in_the_csv_and_exact_in_the_npz(saved):
 def test_a_map_run_comes_back_whole(kind, blobs, request, tmp_path):
     tsne = request.getfixturevalue(kind)
     tsne.save(tmp_path / "run", labels=blobs[1], names=[f"r{row}" for row in range(300)])
-    loaded = hk.load(tmp_path / "run")
+    loaded = hk.load(tmp_path / "run", rows=blobs[0] if kind == "disk_map" else None)
     assert loaded.get_params() == tsne.get_params()
     assert_array_equal(loaded.embedding_, tsne.embedding_)
     assert_allclose(loaded.transform(blobs[0] + 1), tsne.transform(blobs[0] + 1))
@@ -61,12 +63,17 @@ def test_a_map_run_comes_back_whole(kind, blobs, request, tmp_path):
 
 
 def test_overwriting_is_asked_for_and_spares_the_users_files(club, run):
-    (run / "notes.txt").write_text("mine")
+    mine = [run / name for name in ("notes.txt", "logs/mine.txt", "saved_model/assets/mine")]
+    for path in mine:
+        path.write_text("mine")
+    run.chmod(0o700)
     with pytest.raises(FileExistsError, match="overwrite"):
         club.save(run)
     club.save(run, overwrite=True)
     assert hk.load(run).graph.attributes == club.graph.attributes
-    assert (run / "notes.txt").read_text() == "mine"
+    assert [path.read_text() for path in mine] == ["mine"] * 3
+    assert len(list(run.glob("logs/events*"))) == 1
+    assert run.stat().st_mode & 0o777 == 0o700
     assert list(run.parent.iterdir()) == [run]
 
 
@@ -78,7 +85,7 @@ def test_a_folder_that_is_no_run_is_never_replaced(club, tmp_path):
 
 @pytest.mark.parametrize("error", [OSError(28, "No space left on device"), KeyboardInterrupt()])
 def test_a_failed_save_leaves_the_earlier_run_alone(club, run, error, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise error
 
     before = snapshot(run.parent)
@@ -147,3 +154,68 @@ def test_a_resumed_map_equals_an_uninterrupted_one(flat_map, blobs, tmp_path):
     assert_array_equal(tsne.embedding_, flat_map.embedding_)
     with pytest.raises(ValueError, match="another job, which differs in: data"):
         tsne.fit(blobs[0][::-1], checkpoint_dir=tmp_path)
+
+
+def test_an_input_that_has_the_name_of_a_runs_file_is_not_replaced(club, run):
+    np.savez(run / "rows.npz", x=[1])
+    assert hk.load(run).nodes == NAMES
+    with pytest.raises(FileExistsError, match=r"rows\.npz is not as the earlier run wrote it"):
+        club.save(run, overwrite=True)
+
+
+def test_dropped_nodes_leave_no_trace(tmp_path):
+    graph = nx.Graph([(1, 2), (2, 3), ("secret", "other")])
+    nx.set_node_attributes(graph, {1: "kept", "secret": "secret too"}, "note")
+    hk.embed_graph(graph, largest_component=True, labels="note", epochs=0).save(tmp_path / "run")
+    for content in snapshot(tmp_path).values():
+        assert b"secret" not in content
+        assert "secret".encode("utf-32-le") not in content
+
+
+def test_checkpoints_outlive_an_error_in_saving_and_a_file_managers_litter(
+    command, monkeypatch, tmp_path
+):
+    def fail(*_):
+        raise ValueError("No picture.")
+
+    (tmp_path / "edges.txt").write_text("1 2\n2 3\n3 1\n")
+    with monkeypatch.context() as patched:
+        patched.setattr(contents, "write_pictures", fail)
+        command("embed edges.txt -o run --epochs 1", status=1)
+    (tmp_path / "run.partial/.DS_Store").touch()
+    assert "afresh" not in command("embed edges.txt -o run --epochs 1 --resume").err
+    assert not (tmp_path / "run.partial").exists()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_during_a_checkpoint_is_an_ordinary_error(karate, tmp_path):
+    (tmp_path / "draft.npz").symlink_to("/dev/full")
+    with pytest.raises(OSError, match="No space left"):
+        hk.embed_graph(karate, epochs=1, checkpoint_dir=tmp_path, verbose=0)
+
+
+def test_another_encoder_or_metric_cannot_resume(blobs, tmp_path):
+    def parametric(activation):
+        encoder = keras.layers.Dense(2, activation)
+        return hk.ParametricTSNE(encoder=encoder, epochs=1, random_state=0)
+
+    def by_power(power):
+        return hk.TSNE(metric=lambda a, b: (abs(a - b) ** power).sum(), max_iter=50, random_state=0)
+
+    for name, first, second in [
+        ("encoder", parametric("tanh"), parametric("relu")),
+        ("metric", by_power(1), by_power(2)),
+    ]:
+        first.fit(blobs[0][:40], checkpoint_dir=tmp_path / name)
+        with pytest.raises(ValueError, match=f"differs in: {name}"):
+            second.fit(blobs[0][:40], checkpoint_dir=tmp_path / name)
+
+
+def test_exports_hold_any_name(tmp_path):
+    embedding = hk.embed_graph([("a\x01", "a\x02"), ("a\x02", "New York")], epochs=0, verbose=0)
+    embedding.to_gexf(tmp_path / "a.gexf")
+    assert len(nx.read_gexf(tmp_path / "a.gexf")) == 3
+    embedding.to_word2vec(tmp_path / "a.vec")
+    table = hk.read_vectors(tmp_path / "a.vec")
+    assert table.names[-1] == "New_York"
+    assert_allclose(table.data, embedding.tangent, atol=1e-6)

@@ -38,8 +38,8 @@ def test_bare_numbers_keep_their_first_row(tmp_path):
         assert_array_equal(hk.read_vectors(path).data, DATA)
 
 
-def test_a_gap_or_a_slip_is_named_by_line_and_column(tmp_path):
-    for cell in ("", "NaN", "4..2"):
+def test_a_slip_is_named_by_line_and_column(tmp_path):
+    for cell in ("inf", "4..2", "l2"):
         (tmp_path / "a.csv").write_text(f"u,v\n1,2\n3,{cell}\n5,6\n")
         with pytest.raises(ValueError, match="Line 3: column 'v'"):
             hk.read_vectors(tmp_path / "a.csv")
@@ -70,6 +70,9 @@ def test_anndata_is_read_and_gets_its_map_back(blobs, flat_map, tmp_path):
         ("Label,Id\r\nred fox,c\r\nowl,b\r\nelk,stranger\r\n", ["", "owl", "red fox"]),
         ("b 1 2\na 2\nc 1\n", ["2", "1; 2", "1"]),
         ("person;team\nb;x\nb;y\na;y\n", ["y", "x; y", ""]),
+        ("a,1.1\nb,1.10\nc,1.1\n", ["1.1", "1.10", "1.1"]),
+        ("who,red,blue\nc,0,1\na,1,1\nb,1,0\n", ["blue; red", "red", "blue"]),
+        (",node,kind\n0,c,x\n1,a,y\n", ["y", "", "x"]),
     ],
 )
 def test_labels_are_matched_by_name(text, expected, tmp_path):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 import tensorflow as tf
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from hypkeras.affinities.calibration import calibrate
 from hypkeras.affinities.own_column import AffinityMatrix
@@ -17,6 +18,7 @@ from hypkeras.basics.checks import check_memory, check_positive
 from hypkeras.basics.threads import pieces, run_all
 from hypkeras.neighbours.distance import as_metric
 from hypkeras.neighbours.metric import Neighbours
+from hypkeras.neighbours.selection import smallest
 
 MOST_ROWS = 20_000_000
 _BYTES_PER_NEIGHBOUR = 44  # at the peak, while the transpose is added
@@ -60,6 +62,17 @@ class Affinities:
         parts = (values[some] for some in pieces(len(values), 1 << 16))
         return -sum(float((part * np.log(np.maximum(part, 1e-37))).sum()) for part in parts)
 
+    def nearest(self, k: int) -> np.ndarray | None:
+        """The `k` likeliest neighbours `(count, k)` of each row, if all have equally many."""
+        widths = np.diff(self.packed.indptr)
+        if widths.min() != widths.max() or widths[0] < k:
+            return None
+        weights = self.packed.data.reshape(len(widths), -1)
+        blocks = pieces(len(widths), 1 + _DISTANCES_AT_ONCE // widths[0])
+        places = np.vstack([smallest(-weights[some], k)[0] for some in blocks])
+        columns = np.take_along_axis(self.packed.indices.reshape(weights.shape), places, axis=1)
+        return self.order[columns[np.argsort(self.order)]].astype(np.int32)
+
     def _unpacked(self, matrix: sp.csr_array) -> sp.csr_array:
         places = np.argsort(self.order)
         return AffinityMatrix(matrix[places][:, places])
@@ -79,7 +92,8 @@ def affinities(
         data: `(count, columns)`, dense or sparse.
         perplexity: The effective number of neighbours. The probabilities of several are averaged.
         metric: A name, or a `Distance`. With `"precomputed"`, `data` holds all distances, or as
-            a sparse matrix those to each row's neighbours.
+            a sparse matrix those to each row's neighbours. With `"affinity"` it holds weights,
+            which are only scaled to sum to 1 in each row.
         neighbours: How many to keep for each row; by default three times the perplexity.
         seed: For the approximate search among many rows.
         threads: By default, as many as there are cores.
@@ -95,6 +109,9 @@ def affinities(
     metric = as_metric(metric)
     data = as_rows(data)
     count = data.shape[0]
+    if metric.takes_affinities:
+        metric.check(data)
+        return _from_weights(data)
     perplexities = check_perplexities(perplexity, count)
     enough = max(int(_NEIGHBOURS_PER_PERPLEXITY * max(perplexities)), 2)
     k = min(neighbours or enough, count - 1)
@@ -110,6 +127,20 @@ def affinities(
             f"perplexity {max(perplexities):g}. Lower it, or give about three times as many."
         )
     return Affinities(found.order, _calibrated(found, perplexities, threads))
+
+
+def _from_weights(weights: Any) -> Affinities:
+    if weights.shape[0] != weights.shape[1]:
+        raise ValueError(f"Affinities must be square. Received shape {weights.shape}.")
+    weights = sp.csr_array(weights, dtype=np.float32)
+    weights = sp.csr_array(weights - sp.diags_array(weights.diagonal()))
+    totals = weights.sum(axis=1)
+    if not totals.all():
+        raise ValueError(f"Row {totals.argmin()} of the affinities has no neighbour.")
+    order = reverse_cuthill_mckee(weights)
+    packed = sp.csr_array(sp.diags_array(1 / totals) @ weights)[order][:, order]
+    packed.sort_indices()
+    return Affinities(order, packed)
 
 
 def as_rows(data: Any) -> Any:

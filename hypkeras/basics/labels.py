@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,11 +20,13 @@ _MOST_CODED_CLASSES = 64
 class Labels:
     """`members[row, column]` is true where a row has the label `classes[column]`.
 
-    A row may have several labels, or none.
+    A row may have several labels, or none. `unknown` counts the names that were given a label,
+    but have no row.
     """
 
     classes: np.ndarray
     members: sp.csr_array
+    unknown: int = 0
 
     @classmethod
     def from_pairs(cls, rows: np.ndarray, values: Any, count: int) -> Labels:
@@ -76,14 +78,28 @@ class Labels:
             texts[row] = "; ".join(names[self.members.indices[starts[row] : starts[row + 1]]])
         return texts
 
+    def describe(self) -> str:
+        kind = "values" if self.continuous else f"{len(self.classes):,} classes"
+        text = f"{kind} for {(self.first >= 0).sum():,} of {len(self.first):,} points"
+        return text + f"; skipped the labels of {self.unknown:,} unknown names" * bool(self.unknown)
+
+    def in_use(self) -> Labels:
+        """Without the classes that no row has."""
+        used = np.flatnonzero(self.members.count_nonzero(axis=0))
+        return (
+            replace(self, classes=self.classes[used], members=self.members[:, used])
+            if len(used)
+            else self
+        )
+
     def take(self, rows: np.ndarray) -> Labels:
         """The labels of `rows`; -1 stands for a row that has none."""
         blank = sp.csr_array((1, len(self.classes)), dtype=bool)
-        return Labels(self.classes, sp.vstack([self.members, blank], format="csr")[rows])
+        return replace(self, members=sp.vstack([self.members, blank], format="csr")[rows])
 
 
 def labels_by_name(names: Iterable[Any], values: Any, index: NodeIndex) -> Labels:
-    """Match `values` to nodes by name. A name may repeat, and unknown names are passed over."""
+    """Match `values` to nodes by name. A name may repeat, and unknown names are counted."""
     names = list(names)
     rows = index.find(names)
     if (rows < 0).all():
@@ -91,22 +107,39 @@ def labels_by_name(names: Iterable[Any], values: Any, index: NodeIndex) -> Label
             f"No label belongs to a node: the labels are for names such as {names[:3]}, "
             f"and the nodes have names such as {index.names[:3]}."
         )
-    return Labels.from_pairs(rows[rows >= 0], pd.Series(values)[rows >= 0], len(index.names))
+    labels = Labels.from_pairs(rows[rows >= 0], pd.Series(values)[rows >= 0], len(index.names))
+    return replace(labels, unknown=len({names[at] for at in np.flatnonzero(rows < 0)}))
 
 
 def as_labels(labels: Any, count: int, index: NodeIndex | None = None) -> Labels:
     """From one label (or a list of them) per row, an indicator matrix, or a mapping by name."""
     if not isinstance(labels, Labels):
-        if index is not None and isinstance(labels, Mapping | pd.Series):
+        if index is not None and _is_by_name(labels, index):
             series = pd.Series(labels).explode()
             return labels_by_name(series.index, series.to_numpy(), index)
         if sp.issparse(labels) or getattr(labels, "ndim", 1) == 2:
             if labels.shape[1] == 1:
                 return as_labels(np.asarray(labels)[:, 0], count)
-            labels = Labels(np.arange(labels.shape[1]), sp.csr_array(labels) != 0)
+            labels = _from_indicators(labels)
         else:
             series = pd.Series(labels).reset_index(drop=True).explode()
             labels = Labels.from_pairs(series.index.to_numpy(), series.to_numpy(), len(labels))
     if labels.members.shape[0] != count:
         raise ValueError(f"There are {labels.members.shape[0]:,} labels for {count:,} rows.")
     return labels
+
+
+def _is_by_name(labels: Any, index: NodeIndex) -> bool:
+    """A Series that merely numbers one label for each node is in their order."""
+    if not isinstance(labels, pd.Series):
+        return isinstance(labels, Mapping)
+    is_numbered = labels.index.equals(pd.RangeIndex(len(index.names)))
+    return not is_numbered or bool((index.find(labels.index) >= 0).all())
+
+
+def _from_indicators(matrix: Any) -> Labels:
+    classes = matrix.columns if isinstance(matrix, pd.DataFrame) else range(matrix.shape[1])
+    values = sp.csr_array(matrix if sp.issparse(matrix) else np.asarray(matrix, float))
+    if not np.isin(values.data, (0, 1)).all():
+        raise ValueError("Labels with a column for each class must be 0 or 1. Give one column.")
+    return Labels(np.array(list(classes)), values != 0)

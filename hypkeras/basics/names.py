@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import json
 import numbers
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 
@@ -57,7 +58,13 @@ class NodeIndex:
 
     def find(self, nodes: Iterable[Hashable]) -> np.ndarray:
         """The row of each name, or -1."""
-        return self.texts.get_indexer(pd.Index([str(node) for node in nodes], dtype=object))
+        texts = [str(node) for node in nodes]
+        rows = self.texts.get_indexer(pd.Index(texts, dtype=object))
+        for form in ("NFC", "NFD"):  # an accent may be a letter's own, or follow it
+            again = [at for at in np.flatnonzero(rows < 0) if not texts[at].isascii()]
+            forms = pd.Index([unicodedata.normalize(form, texts[at]) for at in again], dtype=object)
+            rows[again] = self.texts.get_indexer(forms)
+        return rows
 
     def rows(self, nodes: Iterable[Hashable]) -> np.ndarray:
         """The row of each name; an unknown name is an error that suggests close ones."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
+from sklearn.neighbors import NearestNeighbors
 
 from hypkeras import geometry as geometries
 from hypkeras.affinities import Distance
@@ -67,13 +68,26 @@ def map_quality(
         )
     in_data, true_neighbours = _measured(data, metric, k)
     in_map, shown_neighbours = _measured(points, geometries.get(geometry).coordinate_metric, k)
-    both = np.sort(np.hstack([true_neighbours, shown_neighbours]))
     shuffled = np.random.default_rng(0).permutation(count)
     return MapQuality(
-        recall=(np.diff(both) == 0).sum(axis=1) / k,
+        recall=_shared_share(true_neighbours, shown_neighbours),
         trustworthiness=_trustworthiness(in_data, shown_neighbours, shuffled),
         correlation=_correlation(in_data, in_map, shuffled),
     )
+
+
+def recall_of(neighbours: np.ndarray, points: np.ndarray, geometry: str) -> np.ndarray:
+    """`MapQuality.recall` alone, where each row's `neighbours` `(count, k)` are already known."""
+    metric = geometries.get(geometry).coordinate_metric
+    if metric == "euclidean":  # in so few dimensions, a tree is fastest
+        shown = NearestNeighbors(n_neighbors=neighbours.shape[1]).fit(points).kneighbors()[1]
+    else:
+        _, shown = _measured(points, metric, k=neighbours.shape[1])
+    return _shared_share(neighbours, shown)
+
+
+def _shared_share(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return (np.diff(np.sort(np.hstack([first, second]))) == 0).sum(axis=1) / first.shape[1]
 
 
 def _measured(rows: Any, metric_name: str | Distance, k: int) -> tuple[Comparison, np.ndarray]:

@@ -1,201 +1,167 @@
-"""Edge lists and adjacency lists in delimited text."""
+"""From a table to a graph: a list of edges, or else a matrix or the levels of a taxonomy."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from hypkeras.files.columns import (
-    choose_column,
-    choose_ends,
-    find_column,
-    find_ends,
-    find_weight,
-    hierarchy_report,
-)
-from hypkeras.files.convert import from_names
-from hypkeras.files.layout import Layout, find_layout
-from hypkeras.files.text import NUMBER, Rows, read_rows, typed
+from hypkeras.files import titles
+from hypkeras.files.adjacency_list import check_even_widths, without_size_line
+from hypkeras.files.cells import are
+from hypkeras.files.column import Column
+from hypkeras.files.edge_ends import Ends, find_ends
+from hypkeras.files.edge_names import Side, numbered, read_sides
+from hypkeras.files.edge_options import EdgeOptions
+from hypkeras.files.edge_weights import find_denied, find_weight, konect_kind, read_weights
+from hypkeras.files.matrices import from_matrix_table, is_matrix
+from hypkeras.files.paths import from_path_table
+from hypkeras.files.refusal import AmbiguousFileError
+from hypkeras.files.rows import Rows, split_rows
+from hypkeras.files.source import Source
+from hypkeras.files.table import Table, from_rows, read_table
+from hypkeras.files.two_sides import has_two_sides, two_sided
 from hypkeras.graphs.graph import Graph
 
-_ASK_WEIGHT = "Give --weight with the weight's column, or --weight none (`weight=` in Python)."
+_ATTRIBUTES = rb"\A(#[^\n]*\n)*[^\n{]+\s\{('[^\n]*)?\}\s"
+_MOST_NAMED_COLUMNS = 20
 
 
-@dataclass(frozen=True)
-class EdgeOptions:
-    """What `read_graph` was told; `None` leaves it to the file."""
+def read_edge_list(source: Source, options: EdgeOptions) -> Graph:
+    named = {one.casefold() for one in (options.source, options.target) if isinstance(one, str)}
 
-    directed: bool | None = None
-    source: str | int | None = None
-    target: str | int | None = None
-    weight: str | int | bool | None = None
-    header: bool | None = None
-    delimiter: str | None = None
-    comments: str | None = None
+    def evidence(row: list[str], _: Rows) -> bool | None:
+        is_named = named <= set(map(str.casefold, row)) and not all(map(str.isdecimal, named))
+        return True if is_named else None
 
-
-def read_edge_list(path: Path, options: EdgeOptions) -> Graph:
-    *edges, report = _read_edges(path, options)
+    if re.match(_ATTRIBUTES, source.beginning + b"\n"):
+        rows = split_rows(_with_plain_weights(source.text()), options.delimiter)
+        table = from_rows(rows, options)
+    else:
+        table = read_table(source, options, evidence)
+    graph = from_table(without_size_line(table, options), options)
+    del table
     pa.default_memory_pool().release_unused()  # Arrow would hold on to several times the file
-    graph = from_names(*edges)
-    graph.report |= report
     return graph
 
 
-def _read_edges(path: Path, options: EdgeOptions) -> tuple:
-    """The arguments of `from_names`, and the titles of the columns that they came from."""
-    named = [name for name in (options.source, options.target) if isinstance(name, str)]
-
-    def is_header(row: list[str]) -> bool:
-        if named and all(name.lower() in map(str.lower, row) for name in named):
-            return True
-        return find_ends(row) is not None or [cell.lower() for cell in row[:2]] == ["u", "v"]
-
-    rows = read_rows(path, options.delimiter)
-    layout = find_layout(rows, is_header, options.header, options.comments)
-    if len(layout.body) == 0:
-        raise ValueError("The graph is empty: there is a header and no edge.")
-    body = layout.body = _without_trailing_comments(layout.body)
-    _check_widths(layout)
-    source, target = choose_ends(layout.columns, options.source, options.target)
-    for end in (source, target):
-        if (blank := pc.index(body.column(end), "").as_py()) >= 0:
-            raise body.error(blank, "an edge needs both a source and a target.")
-    if layout.titles is None and options.header is None:
-        _refuse_unknown_header(body, source, target)
-    weight, weights = _read_weights(layout, options, (source, target))
-    names = typed(pa.chunked_array([body.column(source), body.column(target)]))
-    directed = (_says_directed(layout) or None) if options.directed is None else options.directed
-    titles = [layout.columns[at] for at in (source, target, weight) if at is not None]
-    report = {"columns": titles, **hierarchy_report(layout.columns, (source, target))}
-    return names[: len(body)], names[len(body) :], weights, directed, report
-
-
-def read_adjacency_list(path: Path, options: EdgeOptions) -> Graph:
-    """Each row is a node and then its neighbours, if it has any."""
-    rows = read_rows(path, options.delimiter)
-    body = find_layout(rows, lambda _: False, bool(options.header), options.comments).body
-    filled = pc.not_equal(body.cells.flatten(), "")
-    owner = pc.list_parent_indices(body.cells).filter(filled).to_numpy()
-    names = typed(body.cells.flatten().filter(filled))
-    codes, nodes = pd.factorize(names, sort=names.dtype.kind == "i")
-    leads = np.diff(owner, prepend=-1) > 0
-    tails = codes[leads][np.cumsum(leads) - 1]
-    return Graph.from_rows(nodes, tails[~leads], codes[~leads], None, options.directed)
-
-
-def _without_trailing_comments(body: Rows) -> Rows:
-    """`a b # note`: a mark that stands alone ends its row."""
-    if body.delimiter == " " and body.widths.max() > 2:
-        cells = body.cells.flatten()
-        marks = np.flatnonzero(pc.equal(cells, "#").to_numpy(zero_copy_only=False))
-        offsets = body.cells.offsets.to_numpy() - body.cells.offsets[0].as_py()
-        rows = np.searchsorted(offsets, marks, side="right") - 1
-        np.minimum.at(body.widths, rows, marks - offsets[rows])
-    return body
-
-
-def _check_widths(layout: Layout) -> None:
-    body = layout.body
-    if layout.titles is not None:
-        wrong, usual = body.widths > len(layout.titles), len(layout.titles)
-    else:
-        usual = int(body.widths[0])
-        wrong = body.widths != usual
-        if wrong.any():
-            wrong &= ~body.matches(2, r"\{.*")
-    if wrong.any():
-        raise body.error(
-            wrong.argmax(),
-            f"it has {body.widths[wrong.argmax()]} cells where {usual} were expected. Quote names "
-            "that hold the delimiter, or give --format adjlist if rows list a node's neighbours.",
-        )
-
-
-def _refuse_unknown_header(body: Rows, source: int, target: int) -> None:
-    """Two words that never come up again, in a graph where names do, may well be titles."""
-    first = [body[:1].column(end)[0].as_py() for end in (source, target)]
-    if len(body) < 4 or any(re.search(r"\d\d|^\d|^.$", name) for name in first):
-        return
-    rest = pa.concat_arrays([body[1:].column(source), body[1:].column(target)])
-    recur = pc.any(pc.is_in(rest, pa.array(first, rest.type))).as_py()
-    if not recur and len(rest.unique()) < 0.8 * len(rest):
-        raise body.error(
-            0,
-            f"{first[0]!r} and {first[1]!r} appear nowhere else, so this may be a header or an "
-            "edge. Say which with --header or --no-header (`header=` in Python).",
-        )
-
-
-def _read_weights(
-    layout: Layout, options: EdgeOptions, ends: tuple[int, int]
-) -> tuple[int | None, np.ndarray | None]:
-    body = layout.body
-    if options.weight is False:
-        return None, None
-    if options.weight is not None:
-        column: int | None = choose_column(layout.columns, options.weight)
-    elif layout.titles is not None:
-        column = find_weight(layout.titles)
-    elif body.widths.max() > 2 and body.matches(2, r"\{.*").all():
-        return _dictionary_weights(body)
-    else:
-        column = _untitled_weight(layout, ends)
-    if column is None or (options.weight is None and column in ends):
-        return None, None
-    weights = body.numbers(column, "the weight")
-    valid = np.isfinite(weights) & (weights >= 0)
-    if not valid.all():
-        found = weights[valid.argmin()]
-        raise body.error(valid.argmin(), f"a weight must be finite and not negative, not {found}.")
-    return column, weights
-
-
-def _dictionary_weights(body: Rows) -> tuple[int | None, np.ndarray | None]:
+def _with_plain_weights(text: str) -> str:
     """networkx ends each line with the edge's attributes, as in `a b {'weight': 2}`."""
-    lines = pc.binary_join(body.cells, pa.scalar(" ", pa.large_string())).to_pandas()
-    found = lines.str.extract(r"'weight': (?:np\.\w+\()?([^,)} ]+)")[0].astype(object)
-    return (None, None) if found.isna().all() else (2, found.fillna("1").to_numpy(float))
+    weighted, count = re.subn(r"(?m)\{.*'weight': (?:np\.\w+\()?([^,)} ]+).*$", r"\1", text)
+    return re.sub(r"(?m)\{.*$", "1" if count else "", weighted)
 
 
-def _untitled_weight(layout: Layout, ends: tuple[int, int]) -> int | None:
-    """The third column, unless it looks like something else."""
-    body, width = layout.body, int(layout.body.widths[0])
-    if konect := re.match(r"% ?(?:a?sym|bip) (\w+)", layout.banner):
-        return 2 if width > 2 and konect[1] not in ("unweighted", "dynamic") else None
-    if width == 2:
-        return None
-    if width > 3 or 2 in ends or not body.matches(2, NUMBER).any():
-        raise body.error(0, f"no header says what its {width} columns hold. {_ASK_WEIGHT}")
-    if not body.matches(2, r"\d{1,18}").all():
-        return 2
-    first, third = body.column(0), body.column(2)
-    values = third.cast(pa.int64()).to_numpy()
-    if values.min() >= 10**7 or (len(body) > 4 and (np.diff(values) == 1).all()):
-        raise body.error(0, f"the third column looks like a time or an id. {_ASK_WEIGHT}")
-    repeats = any(pc.any(pc.equal(third, body.column(at))).as_py() for at in (0, 1))
-    if not repeats and len(first.unique()) == len(body) and pc.all(pc.is_in(third, first)).as_py():
-        raise body.error(
-            0,
-            "the third column may be a weight or a neighbour. Give --weight 3 or --format adjlist.",
+def from_table(table: Table, options: EdgeOptions) -> Graph:
+    if not table.count:
+        raise ValueError("The graph is empty: there are no edges.")
+    is_open = options.source is None and options.target is None
+    graph = from_path_table(table) if is_open else None
+    if graph is None and is_open and is_matrix(table, options):
+        graph = from_matrix_table(table, options)
+    if graph is None:
+        table.check_widths()
+        check_even_widths(table)
+        graph = _from_ends(table, _ends_of(table, options), options)
+    if table.skipped:
+        graph.report["skipped"] = dict(table.skipped)
+    return graph
+
+
+def _ends_of(table: Table, options: EdgeOptions) -> Ends:
+    ends = find_ends(table, options.source, options.target)
+    if ends is None and len(table.columns) < 2:
+        raise ValueError("An edge needs two columns, and it has one. Is the delimiter unusual?")
+    if ends is None:
+        keys = [column.key for column in table.columns[:_MOST_NAMED_COLUMNS]]
+        raise ValueError(
+            f"No two of its columns {keys} share their values, as an edge's ends do. If two of "
+            "them are the ends, name them with --source and --target (`source=`, `target=`)."
         )
-    return 2
+    return ends
 
 
-def _says_directed(layout: Layout) -> bool:
-    """By SNAP's or KONECT's banner, or Gephi's Type column."""
-    titles = layout.titles or []
-    if (kind := find_column(titles, "type")) is not None:
-        arcs = layout.body.matches(kind, "(?i)directed")
-        if arcs.any() and not arcs.all():
-            raise layout.body.error(
-                arcs.argmin(), "it mixes directed and other edges. Give --directed or --undirected."
-            )
-        return bool(arcs.all())
-    return re.search(r"(?im)^# ?directed graph|^% ?asym\b", layout.banner) is not None
+def _from_ends(table: Table, ends: Ends, options: EdgeOptions) -> Graph:
+    sign, is_denied = find_denied(table, ends)
+    others = [column for column in table.columns if column not in (*ends, sign)]
+    if options.weight is None:
+        weight = find_weight(table, ends, others)
+    else:
+        weight = None if options.weight is False else table.choose(options.weight)
+    source, target = read_sides(table, ends, options.missing)
+    is_edge = source.is_present & target.is_present & ~is_denied
+    _count_skipped(table, ends, source, target, is_denied)
+    weights = None if weight is None else read_weights(table, weight, is_edge)[is_edge]
+    directed = _says_directed(table, others) if options.directed is None else options.directed
+    is_source_used, is_target_used = is_edge[source.is_present], is_edge[target.is_present]
+    unused = [one for one in others if one is not weight and len(one.sample) and not one.is_index]
+
+    if has_two_sides(table, ends, weight) if options.bipartite is None else options.bipartite:
+        (tails, first), (heads, second) = numbered(source.names), numbered(target.names)
+        edges = tails[is_source_used], heads[is_target_used], weights
+        graph = two_sided((first.tolist(), second.tolist()), ends.titles, *edges, directed)
+    else:
+        rows, nodes = numbered(pd.concat([source.names, target.names], ignore_index=True))
+        tails, heads = np.split(rows, [len(source.names)])
+        edges = tails[is_source_used], heads[is_target_used], weights
+        graph = Graph.from_rows(nodes, *edges, directed)
+        if ends.is_hierarchy:
+            _describe_children(graph, ends, unused, source.is_present, tails)
+            unused = []
+    graph.report["columns"] = [column.key for column in (*ends, weight) if column is not None]
+    if unused:
+        graph.report["ignored"] = [column.key for column in unused]
+    return graph
+
+
+def _count_skipped(
+    table: Table, ends: Ends, source: Side, target: Side, is_denied: np.ndarray
+) -> None:
+    masks = {
+        "parentless" if ends.is_hierarchy else "one-ended": source.is_present != target.is_present,
+        "negative or removed": is_denied,
+        "empty": ~source.is_present & ~target.is_present,
+    }
+    table.skipped.update({reason: int(mask.sum()) for reason, mask in masks.items() if mask.any()})
+
+
+def _describe_children(
+    graph: Graph, ends: Ends, others: list[Column], has_child: np.ndarray, rows: np.ndarray
+) -> None:
+    """In a table of children and parents, the other columns are about the child."""
+    graph.report["hierarchy"] = "its header" if titles.is_parent(ends.titles[1]) else "its root"
+    graph.report["parent_first"] = ends.target.place < ends.source.place
+    for column in others:
+        values = column.values()[has_child].set_axis(rows).dropna()
+        children = (graph.nodes[row] for row in values.index)
+        graph.attributes[str(column.key)] = dict(zip(children, values.tolist(), strict=True))
+
+
+def _says_directed(table: Table, others: list[Column]) -> bool | None:
+    """By arrows, SNAP's or KONECT's banner, or Gephi's Type column."""
+    for column in others:
+        if len(column.sample) and are("(?i)(un)?directed|mutual|-+>", column.sample).all():
+            is_arc = are("(?i)directed|-+>", column.texts())
+            if is_arc.any() and not is_arc.all():
+                raise AmbiguousFileError(
+                    f"{table.place(is_arc.argmin())}: it mixes directed and other edges.",
+                    {"a graph without direction": {"directed": False}},
+                )
+            return bool(is_arc.all())
+    if table.layout is None:
+        return None
+    is_snap = re.search(r"(?im)^# ?directed graph", table.layout.banner)
+    return True if is_snap or konect_kind(table)[0] == "asym" or table.delimiter == "->" else None
+
+
+def positional(frame: pd.DataFrame, options: EdgeOptions) -> Graph:
+    """From rows `source, target[, weight]` in memory, or `head, relation, tail`."""
+    columns = [Column.of(frame.iloc[:, place], None, place) for place in range(frame.shape[1])]
+    table = Table(columns, len(frame))
+    if len(columns) == 3 and not columns[2].is_numeric:
+        return from_table(table, options)
+    weight = 3 if len(columns) == 3 else False
+    options = replace(options, bipartite=bool(options.bipartite), weight=weight)
+    return _from_ends(table, Ends(*columns[:2]), options)

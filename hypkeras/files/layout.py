@@ -1,115 +1,135 @@
-"""Telling a text table's comments, title and header from its data."""
+"""Telling a text table's comments, titles and notes from its data, and counting each."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow.compute as pc
 
-from hypkeras.files.text import NUMBER, Rows, is_number
+from hypkeras.files import titles as vocabulary
+from hypkeras.files.cells import NUMBER, are, is_a
+from hypkeras.files.header import Evidence, is_header, titles_in
+from hypkeras.files.refusal import AmbiguousFileError
+from hypkeras.files.rows import Rows
+from hypkeras.files.top import TOP, Top, copies_of
 
-_TOP = 12  # a header is looked for this far down
+_TOTAL = r"(?i)(grand |sub)?totals?:?|sum|summe|gesamt|mean|average"
+_MOST_BANNER_LINES = 100
 
 
 @dataclass
 class Layout:
-    """The data rows, the column titles if there are any, and the comments above them."""
+    """The data rows, and what stood around them.
+
+    Attributes:
+        banner: The comments above the data.
+        skipped: How many lines were passed over, for each reason.
+    """
 
     body: Rows
-    titles: list[str] | None
-    banner: str
+    titles: list[str] | None = None
+    banner: str = ""
+    skipped: Counter = field(default_factory=Counter)
 
-    @property
-    def columns(self) -> list[str] | list[int]:
-        """The titles, or without them the columns' numbers from 1."""
-        return self.titles or list(range(1, self.body.widths.max() + 1))
+    def skip(self, reason: str, is_skipped: np.ndarray) -> None:
+        if count := int(is_skipped.sum()):
+            self.skipped[reason] += count
+            self.body = self.body[~is_skipped]
 
 
 def find_layout(
-    rows: Rows,
-    is_header: Callable[[list[str]], bool],
-    header: bool | None = None,
-    comments: str | None = None,
+    rows: Rows, header: bool | None, comments: str | None, evidence: Evidence, is_even: bool = True
 ) -> Layout:
-    """`is_header` knows this kind of file's usual titles; other headers are told by their look."""
-    is_comment = _find_comments(rows, is_header, comments)
-    body = rows[~is_comment]
-    if len(body) == 0:
-        raise ValueError("It is empty, apart from any comments.")
-    above = [rows.row(index) for index in range(min(int(is_comment.argmin()), 100))]
-    banner = "\n".join(" ".join(row) for row in above)
-    if header is False:
-        return Layout(body, None, banner)
-    width = int(np.bincount(body.widths[-1000:]).argmax())
-    top = [body.row(index) for index in range(min(_TOP, len(body)))]
-    start = next((at for at, row in enumerate(top) if is_header(row)), None)
-    # Rows above a header are its title only if they do not look like the data.
-    if start is not None and not any(_is_data(row, width, rows.delimiter) for row in top[:start]):
-        return Layout(body[start + 1 :], top[start], banner)
-    start = _count_title_rows(body, top, width)
-    if header or _heads_numbers(body[start:]):
-        return Layout(body[start + 1 :], top[start], banner)
-    for row in reversed(above):
-        titles = " ".join(row).split() if len(row) == 1 else list(row)
-        titles[0] = titles[0].lstrip("#% ")
-        titles = titles if titles[0] else titles[1:]
-        if len(titles) == width and is_header(titles):
-            return Layout(body[start:], titles, banner)
-    return Layout(body[start:], None, banner)
+    """`evidence` is the caller's own on the first row. Unless `is_even`, no line is prose."""
+    layout = Layout(rows)
+    layout.skip("blank", rows.widths == 0)
+    if not len(layout.body):
+        raise ValueError("It is empty.")
+    is_comment = _find_comments(layout.body, comments)
+    banner_lines = min(int(is_comment.argmin()), _MOST_BANNER_LINES)
+    above = [layout.body.row(at) for at in range(banner_lines)]
+    layout.banner = "\n".join(" ".join(row) for row in above)
+    layout.skip("comment", is_comment)
+    if not len(layout.body):
+        raise ValueError("It is empty, apart from comments.")
+
+    top = Top(layout.body)
+    notes = top.count_notes(header is not False) if is_even else 0
+    if header is None:
+        header = is_header(top, notes, evidence)
+        if not header and above and (titles := _commented_header(above[-1], top.width)):
+            layout.titles = titles
+            layout.skipped -= Counter(comment=1)
+    layout.skipped += Counter(title=notes)
+    layout.body = layout.body[notes + header :]
+    if header:
+        layout.titles = titles_in(top, notes)
+        # `cat` repeats a header, but under pandas' `0,1` such a row is an edge.
+        if len(row := top.rows[notes]) > 3 or not all(cell in ("0", "1", "2") for cell in row):
+            layout.skip("repeated header", copies_of(row, layout.body))
+    if len(layout.body) and is_even:
+        _skip_footer(layout, top.width)
+    return layout
 
 
-def _is_data(row: list[str], width: int, delimiter: str) -> bool:
-    return len(row) == width and (all(map(is_number, row)) if delimiter == " " else all(row))
-
-
-def _count_title_rows(body: Rows, top: list[list[str]], width: int) -> int:
-    """Leading rows of prose: one cell wide, or words above a table of numbers."""
-    numeric = body[len(body) // 2 :][:1000].matches(0, NUMBER).all()
-    for index, row in enumerate(top):
-        lone = len(row) == 1 < width and " " in row[0]
-        words = numeric and bool(row[0]) and not is_number(row[0]) and len(row) != width
-        if not (lone or words):
-            return index
-    return 0
-
-
-def _heads_numbers(body: Rows) -> bool:
-    """Whether the first row has a word, or a gap, on top of a column of numbers."""
-    first, rest = body.row(0), body[1:][:1000]
-    numeric = [len(rest) > 0 and rest.matches(at, NUMBER).all() for at in range(len(first))]
-    over_numbers = [cell for cell, number in zip(first, numeric, strict=True) if number]
-    words = [
-        cell for cell in over_numbers if not re.fullmatch(f"(?i){NUMBER}|[-+]?(nan|inf)", cell)
-    ]
-    # One word beside numbers is a name or a typing slip in the data, unless it is the gap
-    # that pandas leaves above its index.
-    return bool(words) and (len(words) == len(over_numbers) or first[0] == "")
-
-
-def _find_comments(
-    rows: Rows, is_header: Callable[[list[str]], bool], comments: str | None
-) -> np.ndarray:
-    """Lines that begin with `#` or `%`, except where those begin names, as in hashtags."""
-    marks = "#%" if comments is None else comments
+def _find_comments(rows: Rows, comments: str | None) -> np.ndarray:
+    """Lines that begin with `#` or `%`, unless those begin names, as in hashtags."""
     first = rows.column(0)
-    marked = np.zeros(len(rows), bool)
-    for mark in marks:
-        marked |= pc.starts_with(first, mark).to_numpy(zero_copy_only=False)
-    if comments is not None or not marked.any():
-        return marked
-    width = np.bincount(rows.widths if marked.all() else rows.widths[~marked]).argmax()
-    named = rows[marked].matches(0, r"[#%][^\s#%\d].*") & (rows.widths[marked] == width)
-    doubtful = [int(at) for at in np.flatnonzero(marked)[named] if not is_header(rows.row(at))]
-    if not doubtful or (not marked.all() and rows[~marked][-1000:].matches(0, NUMBER).all()):
-        return marked
-    if not rows.matches(1, r"[#%][^\s#%].*").any():
-        raise rows.error(
-            doubtful[0],
-            f"{rows.row(doubtful[0])[0]!r} may begin a comment or be a name. "
-            "Say which with --comments '#%' or --comments '' (`comments=` in Python).",
-        )
-    marked[doubtful] = False
-    return marked
+    is_marked = np.zeros(len(rows), bool)
+    for mark in "#%" if comments is None else comments:
+        is_marked |= pc.starts_with(first, mark).to_numpy(zero_copy_only=False)
+    if comments is not None or not is_marked.any():
+        return is_marked
+    marked = np.flatnonzero(is_marked)
+    is_name = are(r"[#%][^\s#%].*", first.take(marked))
+    if rows.delimiter != " ":  # the title of a column of row numbers
+        is_name |= are("#", first.take(marked)) & (rows.widths[marked] > 1)
+    widths = np.append(rows.widths[~is_marked], rows.widths[marked[is_name]])
+    width = int(np.bincount(widths, minlength=1).argmax())
+    doubtful = marked[is_name & (rows.widths[marked] == width)]
+    if not len(doubtful):
+        return is_marked
+    plain = rows[~is_marked]
+    is_first = doubtful[0] < is_marked.argmin()
+    if are(r"[#%][^\s#%].*", rows.column(1)).any() or rows.row(doubtful[0])[0] == "#":
+        is_marked[doubtful] = False
+    elif not len(plain) or not are(NUMBER, plain[-TOP:].column(0)).all():
+        bare = pc.utf8_slice_codeunits(first.take(doubtful), 1)
+        is_struck = pc.is_in(bare, plain.cells.flatten()).to_numpy(zero_copy_only=False)
+        is_struck[0] |= is_first and bool(_commented_header(rows.row(doubtful[0]), width))
+        if not is_struck.all():
+            row = doubtful[is_struck.argmin()]
+            raise AmbiguousFileError(
+                f"Line {rows.lines[row]}: {rows.row(row)[0]!r} may begin a comment or be a name.",
+                {"a comment": {"comments": "#%"}, "a name": {"comments": ""}},
+            )
+    return is_marked
+
+
+def _commented_header(row: list[str], width: int) -> list[str] | None:
+    """Prose may have as many words as the table has columns, so the words must be titles."""
+    titles = row[0].split() if len(row) == 1 else list(row)
+    titles[0] = titles[0].lstrip("#% ")
+    titles = titles if titles[0] else titles[1:]
+    if len(titles) != width or width < 2:
+        return None
+    is_titled = sum(map(vocabulary.is_known, titles)) >= 2 or vocabulary.are_paired(*titles[:2])
+    return titles if is_titled else None
+
+
+def _skip_footer(layout: Layout, width: int) -> None:
+    """Totals and prose at the very end, in words that are no name above."""
+    for _ in range(min(TOP, len(layout.body) - 1)):
+        body = layout.body
+        cells = [cell for cell in body.row(len(body) - 1) if cell]
+        is_total = is_a(_TOTAL, cells[0]) and len(cells) > 1
+        is_total = is_total and all(is_a(NUMBER, cell) for cell in cells[1:])
+        is_apart = body.lines[-1] > body.lines[-2] + 1 or ":" in cells[0]
+        is_note = len(cells) == 1 < width and is_apart and re.search(r"\w\W* \w", cells[0])
+        if not (is_total or is_note) or pc.index(body[:-1].cells.flatten(), cells[0]).as_py() >= 0:
+            return
+        layout.skipped["total" if is_total else "note"] += 1
+        layout.body = body[:-1]

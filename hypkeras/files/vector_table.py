@@ -1,141 +1,232 @@
-"""Which columns of a table are vectors, and which are ids, labels or other text."""
+"""Which columns of a table are measures, and which are ids, labels or else to colour by."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hypkeras.files.columns import ID_TITLES, LABEL_TITLES, choose_column, find_column
-from hypkeras.files.layout import find_layout
-from hypkeras.files.text import NUMBER, Rows, is_number, split_rows, typed
+from hypkeras.basics.checks import check_finite
+from hypkeras.basics.names import listed
+from hypkeras.basics.skipped import describe_skipped
+from hypkeras.files import titles
+from hypkeras.files.column import Column, as_names
+from hypkeras.files.recipe import Recipe, is_list
+from hypkeras.files.table import Table
 
-_MISSING = r"(?i)|n/?a|[-+]?(nan|inf(inity)?)|null|none|#\S+|[?.-]"
+_FEWEST_COUNTED = 8  # rows, from which a column that counts them is taken for no measure
+_FEWEST_SUMMED = 3
 
 
-@dataclass
+@dataclass(eq=False)
+class Vectors:
+    """Rows that are ready to map, and what is known about them.
+
+    Attributes:
+        data: `(rows, columns)`, with gaps filled and, where units differ, scaled.
+        names, labels: One for each row, if there are any.
+        attributes: The table's other columns.
+        recipe: What was done to it, to do to a new table alike.
+        report: What was read, skipped and changed.
+        kept: Which of the table's rows these are, if some were left out.
+        genes: The AnnData object that they came from, if they did.
+    """
+
+    data: Any
+    names: list[Any] | None = None
+    labels: Any = None
+    attributes: pd.DataFrame | None = None
+    recipe: Recipe | None = None
+    report: dict[str, Any] = field(default_factory=dict)
+    kept: np.ndarray | None = None
+    genes: Any = None
+
+    def describe(self) -> str:
+        report = self.report
+        parts = [f"{self.data.shape[0]:,} rows of {self.data.shape[1]:,} numbers"]
+        uses = {"vectors": "vectors from", "id": "ids from", "label": "labels from"}
+        parts += [f"{text} {report[key]!r}" for key, text in uses.items() if report.get(key)]
+        if report.get("ignored"):
+            parts.append(f"not mapped: {listed(report['ignored'])}")
+        if report.get("skipped"):
+            parts.append(describe_skipped(report["skipped"]))
+        if count := report.get("filled"):
+            parts.append(f"filled {count:,} gap{'s' * (count > 1)} with a typical value")
+        if report.get("scaled"):
+            parts.append("scaled each column to mean 0 and spread 1")
+        return "; ".join(parts)
+
+    def __repr__(self) -> str:
+        return f"<Vectors: {self.describe()}>"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Choice:
-    """The columns that the user named."""
+    """What `read_vectors` was told about the columns. `like` is an earlier table's recipe."""
 
-    id: str | None
-    label: str | None
-    ignore: list[str]
+    id: str | None = None
+    label: str | None = None
+    ignore: Sequence[str] = ()
+    include: Sequence[str] = ()
+    scale: bool | None = None
+    like: Recipe | None = None
 
 
-def from_text(text: str, choice: Choice, header: bool | None, delimiter: str | None) -> tuple:
-    """The fields of `Vectors`."""
-    rows = split_rows(text, delimiter)
-    if len(rows) == 0:
-        raise ValueError("It is empty.")
-
-    def is_header(row: list[str]) -> bool:
-        return any(
-            find_column(row, titles) is not None for titles in (ID_TITLES, LABEL_TITLES)
-        ) and (not any(map(is_number, row)) or _counts_up(row))
-
-    layout = find_layout(rows, is_header, header)
-    body, titles = layout.body, layout.titles
-    if titles is None and header is None and len(body) > 1 and _numbered_header(body):
-        body, titles = body[1:], body.row(0)
-    if len(body) == 0:
+def from_table(table: Table, choice: Choice) -> Vectors:
+    if not table.count:
         raise ValueError("It has a header and no rows.")
-    width = int(np.bincount(body.widths).argmax())
-    if titles is not None and len(titles) == width - 1:  # R leaves the row names' title out
-        titles = ["", *titles]
-    columns: list = titles or list(range(1, width + 1))
-    if (wide := body.widths > len(columns)).any():
-        raise body.error(wide.argmax(), f"it has more than the {len(columns)} cells expected.")
+    _check_shape(table)
+    id_column, label_column = (one and table.choose(one) for one in (choice.id, choice.label))
+    barred = {id_column, label_column, *map(table.choose, choice.ignore)}
+    free = [column for column in table.columns if column not in barred]
+    recipe = _in_place_of(choice.like, table, free) if choice.like else _recipe(table, free, choice)
+    used = {*recipe.numbers, *recipe.lists}
+    others = [one for one in table.columns if one.key not in used and len(one.sample)]
+    id_column = id_column or _find_id([one for one in others if one in free])
+    rest = [column for column in others if column is not id_column]
+    label_column = label_column or _find_label([column for column in rest if column in free])
 
-    def numbers(at: int) -> np.ndarray:
-        values = body.numbers(at, f"column {columns[at]!r}")
-        if not (finite := np.isfinite(values)).all():
-            raise body.error(
-                finite.argmin(), f"column {columns[at]!r} is {values[finite.argmin()]}."
-            )
-        return values
-
-    numeric = [_is_numeric(body[:2000], at) for at in range(len(columns))]
-    return _assemble(
-        columns, numeric, choice, numbers, lambda at, amounts: typed(body.column(at), amounts)
-    )
-
-
-def from_frame(frame: pd.DataFrame, choice: Choice) -> tuple:
-    if not isinstance(frame.index, pd.RangeIndex):
-        frame = frame.reset_index(names=frame.index.name or "")
-    numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
-    return _assemble(
-        [str(title) for title in frame.columns],
-        numeric,
-        choice,
-        lambda at: frame.iloc[:, at].to_numpy(float, na_value=np.nan),
-        lambda at, _: frame.iloc[:, at],
-    )
-
-
-def _assemble(
-    titles: list,
-    numeric: list[bool],
-    choice: Choice,
-    numbers: Callable[[int], np.ndarray],
-    cells: Callable[[int, bool], pd.Series],
-) -> tuple[np.ndarray, list[Any] | None, Any, dict[str, Any], list[str] | None]:
-    id_at, label_at = (
-        None if one is None else choose_column(titles, one) for one in (choice.id, choice.label)
-    )
-    ignored = {choose_column(titles, one) for one in choice.ignore}
-    free = [at for at in range(len(titles)) if at not in {id_at, label_at, *ignored}]
-    # A column that is titled as an id or a label is no measurement, even if it holds numbers.
-    ids = [at for at in free if find_column([titles[at]], f"{ID_TITLES}|unnamed0|") == 0]
-    labels = [at for at in free if find_column([titles[at]], LABEL_TITLES) == 0]
-    texts = [at for at in free if not numeric[at] and at not in ids + labels]
-    used = [at for at in free if at not in ids + labels + texts]
-    if not used:
-        raise ValueError(f"None of its columns {titles[:20]} holds numbers to map.")
-    if id_at is None:
-        named = sorted(ids, key=lambda at: numeric[at]) + [at for at in texts if at == 0]
-        id_at = next((at for at in named if at in ids or cells(at, False).is_unique), None)
-    if label_at is None:
-        classes = (
-            at
-            for at in texts
-            if at != id_at and 2 * cells(at, False).nunique() <= len(cells(at, False))
-        )
-        label_at = labels[0] if labels else next(classes, None)
-    data = np.column_stack([numbers(at) for at in used])
-    if len(data) > 20 and data.shape[1] > 1 and used[0] == 0 and (np.diff(data[:, 0]) == 1).all():
-        raise ValueError(
-            f"Column {titles[0]!r} counts the rows, so it looks like an id and would distort the "
-            "map. Give --id 1 or --ignore 1 (`id=`, `ignore=` in Python)."
-        )
-    report = {
-        "id": None if id_at is None else titles[id_at] or "the first column",
-        "label": None if label_at is None else titles[label_at],
-        "ignored": [title for at, title in enumerate(titles) if at not in {*used, id_at, label_at}],
+    values = recipe.gather(table)
+    is_kept = _rows_with_measures(table, values)
+    vectors = prepared(values if is_kept.all() else values[is_kept], choice.like or recipe, choice)
+    if id_column:
+        names = as_names([id_column.texts()]) if id_column.series is None else id_column.series
+        vectors.names = names[is_kept].tolist()
+    if not is_kept.all():
+        vectors.kept = is_kept
+        vectors.names = vectors.names or np.flatnonzero(is_kept).tolist()
+    if label_column:
+        vectors.labels = label_column.values()[is_kept].reset_index(drop=True)
+    ignored = set(map(table.choose, choice.ignore))
+    shown = [one for one in rest if not (one in ignored or is_list(one) or one.is_index)]
+    if shown:
+        frame = pd.DataFrame({str(column.key): column.values() for column in shown})
+        vectors.attributes = frame[is_kept].reset_index(drop=True)
+    mapped = {key for key, _ in recipe.categories}
+    vectors.report |= {
+        "vectors": ", ".join(map(str, recipe.lists)),
+        "id": id_column and (id_column.title or f"column {id_column.key}"),
+        "label": label_column and label_column.key,
+        "ignored": [one.key for one in rest if one is not label_column and one.key not in mapped],
+        "skipped": dict(table.skipped),
     }
-    names = None if id_at is None else cells(id_at, False).tolist()
-    columns = [titles[at] for at in used] if isinstance(titles[0], str) else None
-    return data, names, None if label_at is None else cells(label_at, True), report, columns
+    return vectors
 
 
-def _is_numeric(body: Rows, at: int) -> bool:
-    """Mostly numbers: the other cells are then slips to report, not a reason to drop the column."""
-    return bool(body.matches(at, NUMBER).sum() > (~body.matches(at, _MISSING)).sum() / 2)
+def prepared(values: np.ndarray, recipe: Recipe, choice: Choice) -> Vectors:
+    if choice.like is None:
+        recipe.learn(values, choice.scale)
+    data = recipe.apply(values)
+    check_finite(data)
+    filled = int(np.isnan(values).sum()) if values.dtype.kind == "f" else 0
+    return Vectors(data, recipe=recipe, report={"filled": filled, "scaled": recipe.is_scaled})
 
 
-def _counts_up(row: list[str]) -> bool:
-    counted = [cell for cell in row if is_number(cell)]
-    return any(counted == [str(first + at) for at in range(len(counted))] for first in (0, 1))
+def _check_shape(table: Table) -> None:
+    """A row that is short of cells has lost some, and its others may have slid along."""
+    table.check_widths()
+    keys = pd.Index([column.key for column in table.columns])
+    for place in np.flatnonzero(keys.duplicated()):
+        table.columns[place].title = f"{keys[place]} ({place + 1})"
+    if table.layout is not None and table.delimiter == " ":
+        widths = table.layout.body.widths
+        usual = np.bincount(widths).argmax()
+        if (is_odd := widths != usual).any():
+            raise table.error(
+                is_odd.argmax(),
+                f"it has {widths[is_odd.argmax()]} cells where others have {usual}. Write NA for "
+                "a gap, and quote names with spaces.",
+            )
 
 
-def _numbered_header(body: Rows) -> bool:
-    """pandas titles columns 0, 1, 2, ...; above fractions, that cannot be a row of data."""
-    first = body.row(0)
-    if sum(map(is_number, first)) < 2 or not _counts_up(first):
+def _recipe(table: Table, free: list[Column], choice: Choice) -> Recipe:
+    included = list(map(table.choose, choice.include))
+    lists = [column for column in free if is_list(column)]
+    if len(lists) > 1 and not set(lists) & set(included):
+        raise ValueError(
+            f"More than one column holds vectors: {listed([one.key for one in lists])}. Choose "
+            "with --include (`include=` in Python)."
+        )
+    lists = [column for column in lists if column in included] or lists
+    numeric = [one for one in free if one not in lists and len(one.sample) and one.is_numeric]
+    measures = [] if lists else [one for one in numeric if not _is_id(one) and not _is_label(one)]
+    measures = [one for one in measures if not _is_time(one)] or measures
+    if len(measures) > 1 and table.count >= _FEWEST_COUNTED and measures[0] is table.columns[0]:
+        measures = measures[int(measures[0].counts_rows) :]
+    chosen = {*measures, *included}
+    recipe = Recipe(
+        numbers=[column.key for column in numeric if column in chosen],
+        lists=[column.key for column in lists],
+    )
+    for column in (one for one in included if one not in numeric and one not in lists):
+        recipe.add_category(column)
+    if not (recipe.numbers or recipe.lists or recipe.categories):
+        raise ValueError(
+            f"None of its columns, {listed([one.key for one in table.columns])}, holds numbers to "
+            "map. To map categories, name each with --include (`include=` in Python)."
+        )
+    return recipe
+
+
+def _in_place_of(recipe: Recipe, table: Table, free: list[Column]) -> Recipe:
+    """Where either table has no titles, its columns of numbers are taken in order."""
+    had_titles = recipe.keys and all(isinstance(key, str) for key in recipe.numbers)
+    if had_titles and table.is_titled:
+        return recipe
+    return _recipe(table, free, Choice())
+
+
+def _rows_with_measures(table: Table, values: np.ndarray) -> np.ndarray:
+    is_kept = ~np.isnan(values).all(axis=1)
+    if not is_kept.any():
+        raise ValueError("Every cell of its measures is empty.")
+    if empty := int((~is_kept).sum()):
+        table.skipped["empty"] += empty
+    sums = np.nansum(values[:-1], axis=0)
+    if table.layout is not None and len(values) > _FEWEST_SUMMED and np.count_nonzero(sums) > 1:
+        is_total = np.allclose(values[-1], sums, rtol=1e-4, atol=0)
+        if is_total and (abs(sums) > np.nanmax(abs(values[:-1]), axis=0)).any():
+            is_kept[-1] = False
+            table.skipped["total"] += 1
+    return is_kept
+
+
+def _is_id(column: Column) -> bool:
+    if column.title is None or (column.title == "" and column.place > 0):
         return False
-    if any(body[1:].matches(at, r".*\d[.,]\d.*").any() for at in range(len(first))):
-        return True
-    raise body.error(0, "it may be data or number the columns. Give --header or --no-header.")
+    return titles.is_id(column.title) and (column.is_integer or not column.is_numeric)
+
+
+def _is_label(column: Column) -> bool:
+    return titles.is_label(column.title or "")
+
+
+def _is_time(column: Column) -> bool:
+    return titles.is_time(column.title or "") and column.is_integer
+
+
+def _find_id(others: list[Column]) -> Column | None:
+    """A titled id before a first column of distinct names, and either before row numbers."""
+    first_place = int(bool(others) and others[0].is_index)
+
+    def may_name_rows(column: Column) -> bool:
+        if _is_id(column):  # one that repeats may be another table's, unless it comes first
+            return column.is_unique or column.place == 0 or not titles.stem(column.title or "")
+        is_other = column.is_time or _is_label(column) or is_list(column)
+        is_name = column.counts_rows or not column.is_numeric
+        return column.place <= first_place and is_name and not is_other and column.is_unique
+
+    def demerit(column: Column) -> tuple:
+        return not column.is_unique, column.is_index, not _is_id(column), column.is_numeric
+
+    return min(filter(may_name_rows, others), key=demerit, default=None)
+
+
+def _find_label(others: list[Column]) -> Column | None:
+    titled = [column for column in others if _is_label(column)]
+    repeated = [one for one in others if 1 < len(one.distinct) <= len(one.compared) / 2]
+    repeated = [column for column in repeated if not _is_time(column)]
+    return next(iter(titled + sorted(repeated, key=lambda one: one.is_numeric)), None)

@@ -11,6 +11,7 @@ from typing import Any
 
 import keras
 
+from hypkeras.basics.labels import Labels
 from hypkeras.basics.names import NodeIndex
 from hypkeras.callbacks import EmbeddingBoard
 from hypkeras.files.label_file import graph_labels
@@ -104,9 +105,11 @@ def embed_graph(
     choice = choose(given, asked, directed, start)
     settings, prepared = choice.settings, prepare(given, choice)
     if labels is not None:  # those in row order follow the graph as it was given
-        labels = graph_labels(labels, given)
+        is_read, labels = isinstance(labels, Labels), graph_labels(labels, given)
         if prepared.nodes is not given.nodes:
-            labels = labels.take(NodeIndex(given.nodes).rows(prepared.nodes))
+            labels = labels.take(NodeIndex(given.nodes).rows(prepared.nodes)).in_use()
+        if verbose and labels.unknown and not is_read:
+            print(f"Read {labels.describe()}.", file=sys.stderr)
     # Whoever made a `Graph` has seen what it holds.
     if verbose and not (isinstance(graph, Graph) and graph.describe() == prepared.describe()):
         print(f"Embedding {prepared.describe()}.", file=sys.stderr)

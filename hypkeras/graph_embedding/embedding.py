@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hypkeras import geometry
+from hypkeras.files import word2vec
 from hypkeras.files.label_file import graph_labels
 from hypkeras.graph_embedding import exports, run_files
 from hypkeras.graph_embedding.alignment import aligned_points
@@ -27,7 +28,7 @@ from hypkeras.graph_embedding.network_questions import NetworkQuestions
 from hypkeras.graph_embedding.preparation import extended
 from hypkeras.graph_embedding.training import inherit
 from hypkeras.plots import Page, Scene, draw
-from hypkeras.runs.folder import check_free, writing
+from hypkeras.runs.folder import check_free, replace_file, writing
 from hypkeras.serving.ancestor_service import AncestorService
 from hypkeras.serving.graph_service import GraphService
 from hypkeras.serving.item_service import ItemService
@@ -116,6 +117,11 @@ class GraphEmbedding(NetworkQuestions, ItemQuestions):
         """Write a file for Gephi, with the nodes in place. To replace `path`, set `overwrite`."""
         check_free(Path(path), overwrite)
         exports.write_gexf(Path(path), self.to_networkx(), self.scene(most=len(self.nodes)))
+
+    def to_word2vec(self, path: str | os.PathLike, overwrite: bool = False) -> None:
+        """Write `tangent` as word2vec text. To replace `path`, set `overwrite`."""
+        check_free(Path(path), overwrite)
+        replace_file(Path(path), word2vec.as_text(self.nodes, self.tangent).encode())
 
     def scene(self, labels: Any = None, most: int = 100_000) -> Scene:
         """What pictures show.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from hypkeras.runs.contents import axes_frame
 from hypkeras.runs.folder import replace_file
 
 _GEPHI_RADIUS = 1000  # about the size of Gephi's own layouts
+_NOT_IN_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 
 
 def to_frame(
@@ -63,4 +65,6 @@ def write_gexf(path: Path, graph: nx.Graph, scene: Scene) -> None:
         data["viz"] = {"position": position, "color": dict(zip("rgba", [*colour, 1], strict=True))}
     with io.BytesIO() as file:
         nx.write_gexf(graph, file)
-        replace_file(path, file.getvalue())
+        # XML has no way to hold these, so they are spelled out, which keeps names distinct.
+        valid = re.sub(_NOT_IN_XML, lambda found: ascii(found[0])[1:-1], file.getvalue().decode())
+        replace_file(path, valid.encode())

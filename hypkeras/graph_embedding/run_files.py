@@ -12,6 +12,7 @@ import scipy.sparse as sp
 
 from hypkeras.basics.keras_workarounds import quietly
 from hypkeras.basics.labels import Labels
+from hypkeras.files.recipe import Recipe
 from hypkeras.geometry import to_poincare
 from hypkeras.graph_embedding.exports import to_frame
 from hypkeras.graph_embedding.features.encoder import Encoder
@@ -34,7 +35,7 @@ def write(folder: Path, run: EmbeddingState, labels: Labels | None, scene: Scene
         (folder / "attributes.json").write_text(json.dumps(pairs, default=_plain), encoding="utf-8")
     contents.write_labels(folder, labels)
     contents.write_pictures(folder, scene)
-    contents.write_model(folder, run.model, run.history, labels)
+    contents.write_model(folder, run.model, run.history, labels, served=run.model)
     if run.encoder is not None:
         with quietly():
             run.encoder.model.save(folder / "encoder.keras")
@@ -46,7 +47,7 @@ def write(folder: Path, run: EmbeddingState, labels: Labels | None, scene: Scene
         input={**graph.report, **size},
         history=run.history,
         link_weights=run.link_weights,
-        feature_columns=None if run.encoder is None else run.encoder.columns,
+        recipe=run.encoder and run.encoder.recipe and vars(run.encoder.recipe),
     )
 
 
@@ -54,12 +55,13 @@ def read(folder: Path, manifest: dict[str, Any], custom_objects: Any) -> dict[st
     """The arguments of `GraphEmbedding`."""
     model = contents.read_model(folder, manifest, custom_objects)
     encoder = None
-    if (folder / "encoder.keras").exists():
+    if "encoder.keras" in manifest["checksums"]:
         layers = contents.read_model(folder, manifest, custom_objects, name="encoder.keras")
-        encoder = Encoder(layers, manifest["feature_columns"])
+        encoder = Encoder(layers, Recipe(**manifest["recipe"]) if manifest["recipe"] else None)
     attributes = {}
-    if (path := folder / "attributes.json").exists():
-        attributes = {key: dict(pairs) for key, pairs in json.loads(path.read_bytes()).items()}
+    if "attributes.json" in manifest["checksums"]:
+        stored = json.loads((folder / "attributes.json").read_bytes())
+        attributes = {key: dict(pairs) for key, pairs in stored.items()}
     adjacency = sp.csr_array(sp.load_npz(folder / "graph.npz"))
     adjacency.check_format()  # compiled loops trust its indices
     report = dict(manifest["input"])
@@ -68,7 +70,7 @@ def read(folder: Path, manifest: dict[str, Any], custom_objects: Any) -> dict[st
         "model": model,
         "graph": Graph(model.nodes, adjacency, directed, attributes, report),
         "settings": Settings(**manifest["settings"]),
-        "labels": contents.read_stored_labels(folder, len(model.nodes)),
+        "labels": contents.read_stored_labels(folder, manifest, len(model.nodes)),
         "history": manifest["history"],
         "link_weights": manifest.get("link_weights"),
         "encoder": encoder,

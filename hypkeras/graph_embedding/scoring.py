@@ -44,12 +44,11 @@ def score_embedding(
 ) -> pd.DataFrame:
     graph, settings = embedding.graph, embedding.settings
     encoder = embedding.encoder
+    projected = None if encoder is None else encoder.projected
     if features is not None:
         if encoder is None or not embedding.has_points_from_features:
             raise ValueError("`data` is for features, and these points come from edges alone.")
-        projected = encoder.project(for_nodes(features, graph, graph))
-    else:
-        projected = None if encoder is None else encoder.projected
+        projected = encoder.project(for_nodes(features, graph, graph, encoder.recipe))
     lacks_features = embedding.has_points_from_features and projected is None
     labels = embedding.labels if labels is None else graph_labels(labels, graph)
     if tasks is None:

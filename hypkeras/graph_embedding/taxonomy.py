@@ -102,8 +102,8 @@ class Taxonomy:
         kin = kin.assign(distance=distances.numpy())
         kin = kin.sort_values(["owner", "steps", "steps_down", "distance"])
         kin = kin.drop_duplicates(["owner", "leaf"])
-        columns = (kin[title].to_numpy() for title in ("owner", "leaf", "distance"))
-        return self._rankings(len(rows), *columns, k=k)
+        owner, leaf, distance = (kin[title].to_numpy() for title in ("owner", "leaf", "distance"))
+        return self._rankings(len(rows), owner, leaf, distance, k)
 
     def _rankings(
         self, count: int, owner: np.ndarray, row: np.ndarray, distance: np.ndarray, k: int | None

@@ -10,7 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from hypkeras.basics.names import Name, as_names
+from hypkeras.basics.names import Name, as_names, listed
+from hypkeras.basics.skipped import describe_skipped
 
 MOST_NODES = 100_000_000
 MOST_EDGES = 1_000_000_000  # both directions of each must fit 32-bit offsets
@@ -150,7 +151,11 @@ class Graph:
         if len(np.unique(rows)) < len(rows):
             raise ValueError("`rows` must not name a node twice.")
         nodes = [self.nodes[row] for row in rows]
-        graph = Graph(nodes, self.adjacency[rows][:, rows], self.directed, self.attributes)
+        attributes = {
+            key: {name: values[name] for name in nodes if name in values}
+            for key, values in self.attributes.items()
+        }
+        graph = Graph(nodes, self.adjacency[rows][:, rows], self.directed, attributes)
         graph.report = {**self.report, "isolated_nodes": int((graph.degree == 0).sum())}
         graph.listed = None if self.listed is None else self.listed[rows][:, rows]
         return graph
@@ -171,6 +176,12 @@ class Graph:
             for key, text in _CLEANED.items()
             if (count := self.report.get(key))
         ]
+        if sides := self.report.get("sides"):
+            parts.insert(1, f"two sides, of {sides[0]:,} and {sides[1]:,}")
+        if ignored := self.report.get("ignored"):
+            parts.append(f"ignored the columns {listed(ignored)}")
+        if skipped := self.report.get("skipped"):
+            parts.append(describe_skipped(skipped))
         return "; ".join(parts)
 
     def __repr__(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,5 +38,19 @@ def find_sides(graph: Graph) -> Sides | None:
     if graph.directed and not is_tail[heads].any():
         return Sides(is_tail, one_part)
     # Nothing says which side of one component goes with which side of another.
-    side = Forest(graph.undirected()).path_sums(np.ones(len(graph.nodes), int)) % 2 == 0
+    side = _alternating(graph)
     return Sides(side, part) if (side[tails] != side[heads]).all() else None
+
+
+def with_sides(graph: Graph) -> Graph:
+    """The graph with the attribute `bipartite`, as its edges imply it."""
+    tails, heads = graph.adjacency.tocoo().coords
+    side = _alternating(graph)
+    if (side[tails] == side[heads]).any():
+        raise ValueError("The graph does not have two sides: it has a cycle of odd length.")
+    marks = dict(zip(graph.nodes, side.astype(int).tolist(), strict=True))
+    return replace(graph, attributes={**graph.attributes, "bipartite": marks})
+
+
+def _alternating(graph: Graph) -> np.ndarray:
+    return Forest(graph.undirected()).path_sums(np.ones(len(graph.nodes), int)) % 2 == 0

@@ -51,7 +51,7 @@ class PolarPrototypes(DistanceScore):
         self.power = check_positive("power", power)
         self.initializer = keras.initializers.get(initializer)
         self.supports_masking = True
-        self.dim: int | None = None
+        self.dim = 0  # until the points are given, or an input shows it
         if given is not None:
             self._add_weights(dim=given.shape[1])
             self.table.assign(given)
@@ -63,7 +63,7 @@ class PolarPrototypes(DistanceScore):
 
     def build(self, input_shape: tuple) -> None:
         dim = input_shape[-1] - 1
-        if self.dim is None:
+        if not self.dim:
             self._add_weights(dim)
         if dim != self.dim:
             raise ValueError(

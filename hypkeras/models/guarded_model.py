@@ -20,7 +20,6 @@ STEPS_PER_EXECUTION = 50
 class GuardedModel(MendedModel):
     """What all the models share: fast defaults, a `fit` that raises on divergence, and `export`."""
 
-    exportable = True
     _annealing: Callable | None = None
 
     def __init__(self, dtype: Any = None, **kwargs: Any) -> None:

@@ -11,6 +11,7 @@ from hypkeras.losses import SampledKLDivergence
 from hypkeras.models.encoders import Centring
 from hypkeras.models.guarded_model import STEPS_PER_EXECUTION, GuardedModel
 from hypkeras.serving.encoder_service import EncoderService
+from hypkeras.serving.map_service import TableTerms
 
 # On a CPU, XLA speeds these layers up but slows convolutions down.
 _PLAIN_LAYERS = keras.layers.Dense, keras.layers.Flatten, keras.layers.Rescaling, Centring
@@ -36,6 +37,8 @@ class ParametricTSNEModel(GuardedModel):
     model.fit(hk.data.neighbour_pairs(rows, hk.affinities.affinities(rows)), verbose=0)
     ```
     """
+
+    terms = TableTerms()
 
     def __init__(
         self, encoder: keras.Layer, geometry: str = "euclidean", scale: float = 1.0, **kwargs: Any
@@ -78,7 +81,7 @@ class ParametricTSNEModel(GuardedModel):
         if self.row_shape is None:
             raise ValueError("The model has seen no rows yet, so their shape is unknown.")
         rows = tf.TensorSpec([None, *self.row_shape], self.row_dtype)
-        return EncoderService(self, rows, self.space)
+        return EncoderService(self, rows, self.space, self.terms)
 
     def get_config(self) -> dict[str, Any]:
         return {

@@ -20,7 +20,7 @@ from hypkeras.models.mapped_rows import MappedRows
 from hypkeras.models.sparse_divergence import SparseDivergence
 from hypkeras.neighbours.distance import as_distance, as_metric
 from hypkeras.optimizers import GainsMomentum
-from hypkeras.serving.map_service import MapService
+from hypkeras.serving.map_service import MapService, TableTerms
 from hypkeras.serving.placement import to_output
 
 LONGEST_STEP = 5.0  # in kernel widths; a point flung further would not find its way back
@@ -66,6 +66,8 @@ class TSNEModel(GuardedModel):
     model.fit(hk.data.map_steps(hk.affinities.affinities(rows), 50), epochs=5, verbose=0)
     ```
     """
+
+    terms = TableTerms()
 
     def __init__(
         self,
@@ -128,15 +130,24 @@ class TSNEModel(GuardedModel):
         with tf.device(HOST):
             self.memory.keep(data, as_distance(metric))
 
-    @property
-    def exportable(self) -> bool:  # type: ignore[override]
-        return self.distance is not None
+    def like(self, positions: np.ndarray | None = None) -> Self:
+        """A copy that remembers no rows. With other `positions`, its optimizer starts afresh."""
+        table = self.embedding.table.numpy() if positions is None else positions
+        model = self.from_config({**self.get_config(), "count": len(table), "remembered": None})
+        model.embedding.table.assign(table)
+        model.terms = self.terms
+        if self.compiled:
+            model.compile_from_config(self.get_compile_config())
+        if self.compiled and positions is None:
+            for copy, own in zip(model.optimizer.variables, self.optimizer.variables, strict=True):
+                copy.assign(own)
+        return model
 
     def service(self) -> MapService:
-        if self.distance is None:
-            raise ValueError("Placing new rows needs the mapped ones. Call `remember(data)` first.")
-        kept = self.memory.rows.numpy()
-        return MapService(kept, as_metric(self.distance), self.embedding.table.value, self.kernel)
+        service = MapService(self.embedding.table.value, self.kernel, self.terms)
+        if self.distance is not None:
+            service.learn_rows(self.memory.rows.numpy(), as_metric(self.distance))
+        return service
 
     def call(self, ids: tf.Tensor) -> tf.Tensor:
         return self.embedding(ids)

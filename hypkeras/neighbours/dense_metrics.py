@@ -18,7 +18,7 @@ from hypkeras.geometry.hyperbolic import HYPERBOLIC
 from hypkeras.neighbours import blocks, cells
 from hypkeras.neighbours.blocks import Nearest
 from hypkeras.neighbours.metric import Comparison, Metric, Neighbours, dense
-from hypkeras.neighbours.point_search import PointSearch
+from hypkeras.neighbours.point_search import DeferredSearch
 
 # Sparse rows are searched faster as dense ones up to this width, and this many numbers in all.
 _MOST_DENSIFIED_COLUMNS = 2048
@@ -112,7 +112,7 @@ class Euclidean(DenseMetric):
         return super().comparison(data)
 
     def served_search(self, kept: np.ndarray) -> tf.Module:
-        prepared = np.asarray(self.prepare(kept.astype(float)))
+        prepared = np.asarray(self.prepare(kept[:: len(kept) // _MEDIAN_ROWS + 1].astype(float)))
         middle = _middle(prepared)
         spread = float(abs(prepared - middle).mean()) or 1.0
         return _ServedSearch(
@@ -203,8 +203,12 @@ class _ServedSearch(tf.Module):
         super().__init__()
         self.to_vectors = to_vectors
         self.to_distances = to_distances
-        points = from_tangent(to_vectors(kept.astype(float)))
-        self.search = PointSearch(points, space, for_export=True)
+        self.rows = tf.Variable(kept, trainable=False)
+        self.search = DeferredSearch(
+            points=lambda: from_tangent(to_vectors(tf.cast(self.rows, tf.float64))),
+            shape=(len(kept), 1 + kept.shape[1]),
+            space=space,
+        )
 
     def __call__(self, rows: tf.Tensor, k: int) -> tuple[tf.Tensor, tf.Tensor]:
         vectors = tf.debugging.check_numerics(self.to_vectors(rows), "A row has no distance.")
@@ -217,11 +221,13 @@ class _ServedScan(tf.Module):
 
     def __init__(self, kept: np.ndarray) -> None:
         super().__init__()
-        self.kept = tf.Variable(kept.astype(float), trainable=False)
+        self.rows = tf.Variable(kept, trainable=False)
 
     def __call__(self, rows: tf.Tensor, k: int) -> tuple[tf.Tensor, tf.Tensor]:
+        kept = tf.cast(self.rows, tf.float64)
+
         def nearest(row: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            best = tf.math.top_k(-tf.reduce_sum(tf.abs(self.kept - row), axis=1), k)
+            best = tf.math.top_k(-tf.reduce_sum(tf.abs(kept - row), axis=1), k)
             return best.indices, -best.values
 
         answer = tf.int32, tf.float64

@@ -8,7 +8,7 @@ from typing import Any
 from hypkeras.basics.checks import check_positive
 from hypkeras.neighbours.dense_metrics import Cosine, Euclidean, Manhattan, Poincare, Tangent
 from hypkeras.neighbours.metric import Correlation, Metric, Neighbours
-from hypkeras.neighbours.precomputed import Precomputed
+from hypkeras.neighbours.precomputed import Affinity, Precomputed
 
 _METRICS: dict[str, type[Metric]] = {
     "euclidean": Euclidean,
@@ -17,6 +17,7 @@ _METRICS: dict[str, type[Metric]] = {
     "poincare": Poincare,
     "tangent": Tangent,
     "precomputed": Precomputed,
+    "affinity": Affinity,
     "correlation": Correlation,
 }
 _ALIASES = {"l2": "euclidean", "l1": "manhattan", "cityblock": "manhattan"}
@@ -27,9 +28,10 @@ class Distance:
     """How rows are compared, where a name alone does not say enough.
 
     Attributes:
-        metric: `"euclidean"`, `"cosine"`, `"manhattan"`, `"precomputed"`, `"poincare"` for points
-            in the ball, `"tangent"` for hyperbolic `radius * direction`, or any other metric
-            of scikit-learn's or a function, which are slower.
+        metric: `"euclidean"`, `"cosine"`, `"manhattan"`, `"precomputed"`, `"affinity"` for
+            weights, `"poincare"` for points in the ball, `"tangent"` for hyperbolic
+            `radius * direction`, or any other metric of scikit-learn's or a function, which are
+            slower.
         curvature: For `"poincare"`, the ball has curvature `-curvature` and so radius
             `1 / sqrt(curvature)`.
         parameters: Passed on to a scikit-learn metric.

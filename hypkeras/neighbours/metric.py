@@ -41,11 +41,13 @@ class Metric:
     Attributes:
         is_hyperbolic: Whether rows are points of hyperbolic space.
         takes_distances: Whether a row is its distances to the mapped rows, not coordinates.
+        takes_affinities: Whether those are weights instead, the largest for the closest.
         is_served: Whether `served_search` exists.
     """
 
     is_hyperbolic = False
     takes_distances = False
+    takes_affinities = False
     is_served = False
 
     def __init__(self, name: Any, parameters: dict[str, Any], curvature: float) -> None:

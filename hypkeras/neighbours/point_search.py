@@ -33,15 +33,10 @@ class PointSearch(tf.Module):
         points = tf.cast(tf.convert_to_tensor(points), tf.float64)
         self.space = space
         self.count, self.width = points.shape
-        # Taking minima over groups is far cheaper than sorting, so only groups are sorted.
-        # This size balances that sort against measuring the members of the best groups.
-        balanced = np.sqrt(self.count / (self.width - 1)) / 8
-        self.group_size = int(np.clip(balanced, 1, _LARGEST_GROUP))
-        _, right = space.product_factors(points)
-        padding = tf.repeat(right[-1:], -self.count % self.group_size, axis=0)
+        self.group_size = _group_size(self.count, self.width)
         hold = (lambda values: tf.Variable(values, trainable=False)) if for_export else tf.identity
         self.points = hold(points)
-        self.right = hold(tf.concat([right, padding], axis=0))
+        self.right = hold(_padded_factors(points, space, self.group_size))
 
     def nearest(self, rows: tf.Tensor, k: tf.Tensor | int) -> tuple[tf.Tensor, tf.Tensor]:
         """The rows and distances `(rows, k)` of the nearest other points to each of `rows`."""
@@ -70,6 +65,49 @@ class PointSearch(tf.Module):
                 separations = self.separations(query, rows)
                 is_within = separations <= limit
                 yield rows[is_within], separations[is_within]
+
+
+class DeferredSearch(tf.Module):
+    """A search that is saved empty, and makes its `points` of that `shape` on its first call."""
+
+    def __init__(
+        self, points: Callable[[], tf.Tensor], shape: tuple[int, int], space: Space
+    ) -> None:
+        super().__init__()
+        self.make_points, self.space, self.width = points, space, shape[1]
+        self.group_size = _group_size(*shape)
+        nothing = tf.zeros([0, 0], tf.float64)
+        self.points = tf.Variable(nothing, trainable=False, shape=[None, None])
+        self.right = tf.Variable(nothing, trainable=False, shape=[None, None])
+        self.is_filled = tf.Variable(False, trainable=False)
+
+    def nearest_to(self, queries: tf.Tensor, k: int) -> tuple[tf.Tensor, tf.Tensor]:
+        def fill() -> tuple[tf.Tensor, tf.Tensor]:
+            points = self.make_points()
+            right = _padded_factors(points, self.space, self.group_size)
+            with tf.control_dependencies([self.points.assign(points), self.right.assign(right)]):
+                self.is_filled.assign(True)
+            return points, right
+
+        def read() -> tuple[tf.Tensor, tf.Tensor]:
+            return self.points.read_value(), self.right.read_value()
+
+        points, right = tf.cond(self.is_filled, read, fill)
+        points = tf.ensure_shape(points, [None, self.width])
+        skip = tf.fill(tf.shape(queries)[:1], -1)
+        search = _traced_nearest(self.space, self.width)
+        return search(points, right, self.group_size, queries, k, skip)
+
+
+def _group_size(count: int, width: int) -> int:
+    # Taking minima over groups is far cheaper than sorting, so only groups are sorted.
+    # This size balances that sort against measuring the members of the best groups.
+    return int(np.clip(np.sqrt(count / (width - 1)) / 8, 1, _LARGEST_GROUP))
+
+
+def _padded_factors(points: tf.Tensor, space: Space, group_size: int) -> tf.Tensor:
+    _, right = space.product_factors(points)
+    return tf.concat([right, tf.repeat(right[-1:], -points.shape[0] % group_size, axis=0)], axis=0)
 
 
 def _lower_bounds(space: Space, queries: tf.Tensor, right: tf.Tensor) -> tf.Tensor:

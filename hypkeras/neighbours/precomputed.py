@@ -57,6 +57,45 @@ class Precomputed(Metric):
         return _ServedSelection()
 
 
+class Affinity(Precomputed):
+    """Rows of weights, such as scanpy's connectivities."""
+
+    takes_affinities = True
+    is_served = False
+
+    def knows_far_distances(self, data: Any) -> bool:
+        return False
+
+    def nearest_among(self, data: Any, queries: Any, k: int, threads: int | None) -> Nearest:
+        entries = sp.coo_array(queries, copy=True)
+        entries.eliminate_zeros()
+        # As under a Gaussian. No distance is 0, which would mean a repeat of a mapped row.
+        entries.data = np.sqrt(1 - np.log(entries.data / entries.data.max()))
+        return _nearest_known(entries, k, skip_diagonal=False)
+
+    def rows_to_keep(self, data: Any) -> None:  # type: ignore[override]
+        return None
+
+
+def are_affinities(matrix: Any) -> bool:
+    """Whether a sparse graph gives its larger values to the pairs with more shared neighbours."""
+    if not sp.issparse(matrix) or matrix.shape[0] != matrix.shape[1] or not matrix.nnz:
+        return False
+    if matrix.max() > 1 + 1e-6 or abs(matrix - matrix.T).max() > 1e-6:
+        return False
+    links = sp.csr_array(matrix != 0, dtype=np.float32)
+    some = slice(None, None, matrix.shape[0] // _FEATURE_COLUMNS + 1)
+    entries = sp.coo_array(matrix[some])
+    entries.eliminate_zeros()
+    if np.allclose(matrix[some].max(axis=1).toarray(), 1):  # as UMAP scales them
+        return True
+    shared = (links[some] @ links)[entries.coords] / links.sum(axis=1)[entries.col]
+    means = np.bincount(entries.row, entries.data) / np.maximum(np.bincount(entries.row), 1)
+    return bool(
+        np.ptp(shared) and np.corrcoef(entries.data - means[entries.row], shared)[0, 1] > 0.1
+    )
+
+
 class _ServedSelection(tf.Module):
     def __call__(self, rows: tf.Tensor, k: int) -> tuple[tf.Tensor, tf.Tensor]:
         best = tf.math.top_k(-rows, k)

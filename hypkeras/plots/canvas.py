@@ -58,6 +58,6 @@ def draw_points(
 
 def render(figure: Figure, format: str = "png", dpi: int = 150) -> bytes:
     with io.BytesIO() as file, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # such a letter is drawn as a box
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # `give_fonts` has said so, once
         figure.savefig(file, format=format, dpi=dpi)
         return file.getvalue()

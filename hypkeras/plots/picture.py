@@ -12,6 +12,7 @@ from matplotlib.patheffects import withStroke
 from hypkeras import geometry
 from hypkeras.plots.canvas import blank_axes, draw_points
 from hypkeras.plots.colours import Colouring, plain
+from hypkeras.plots.fonts import give_fonts
 from hypkeras.plots.scene import Scene
 
 _MOST_EDGES = 8_000
@@ -55,6 +56,7 @@ def draw(
     if scene.names is not None and len(edges):
         _name_hubs(axes, scene, xy / (bounds[1] - bounds[0]), xy, hubs)
     axes.text(0, 0, scene.note, transform=axes.transAxes, fontsize=8, color="#555555", va="top")
+    give_fonts(axes)
     return axes.figure  # type: ignore[return-value]
 
 

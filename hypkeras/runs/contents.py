@@ -64,7 +64,9 @@ def as_text(cell: Any) -> str:
 
 def write_csv(path: Path, frame: pd.DataFrame) -> None:
     columns = {
-        title: values if values.dtype.kind in "iuf" else list(map(as_text, values.tolist()))
+        title: pa.array(values)
+        if values.dtype.kind in "iuf"
+        else list(map(as_text, values.tolist()))
         for title, values in frame.items()
     }
     with path.open("wb") as file:
@@ -79,8 +81,8 @@ def write_labels(folder: Path, labels: Labels | None) -> None:
         write_arrays(folder / "labels.npz", arrays)
 
 
-def read_stored_labels(folder: Path, count: int) -> Labels | None:
-    if not (folder / "labels.npz").exists():
+def read_stored_labels(folder: Path, manifest: dict[str, Any], count: int) -> Labels | None:
+    if "labels.npz" not in manifest["checksums"]:
         return None
     with np.load(folder / "labels.npz") as stored:
         classes, at = stored["classes"], (stored["rows"], stored["columns"])
@@ -92,11 +94,12 @@ def write_pictures(folder: Path, scene: Scene) -> None:
     (folder / "embedding.html").write_text(Page(scene).html, encoding="utf-8")
 
 
-def write_model(folder: Path, model: keras.Model, history: History, labels: Labels | None) -> None:
-    """The Keras file, the SavedModel, and logs from `history` unless training wrote them here."""
+def write_model(
+    folder: Path, model: keras.Model, history: History, labels: Labels | None, served: keras.Model
+) -> None:
+    """The Keras file, the SavedModel of `served`, and logs unless training wrote them here."""
     model.save(folder / "model.keras")
-    if model.exportable:
-        model.export(folder / "saved_model")
+    served.export(folder / "saved_model")
     if not (folder / "logs").exists():
         EmbeddingBoard(folder / "logs", labels).replay(model, history)
 

@@ -17,7 +17,9 @@ from pathlib import Path
 import filelock
 import tensorflow as tf
 
-from hypkeras.runs.manifest import MANIFEST, OWN_ENTRIES
+from hypkeras.callbacks import Checkpoint, DivergenceError
+from hypkeras.runs.manifest import MANIFEST
+from hypkeras.runs.ownership import check_no_clash, entries, users_files
 
 _DRAFT_ENTRIES = {"run", "checkpoints", "lock", "earlier"}
 
@@ -42,7 +44,7 @@ class Draft:
 
     @property
     def resumable(self) -> bool:
-        return any(self.checkpoints.glob("checkpoint.*"))
+        return Checkpoint(self.checkpoints).path.exists()
 
     def clear(self, keep_progress: bool) -> None:
         if keep_progress:
@@ -71,12 +73,15 @@ def writing(
             warnings.warn("There is no checkpoint, so training starts afresh.", stacklevel=3)
         draft.clear(keep_progress=resume and draft.resumable)
         draft.folder.mkdir(exist_ok=True)
+        if target.exists():  # a private folder stays so, and is so meanwhile
+            shutil.copymode(target, draft.root)
+            shutil.copymode(target, draft.folder)
         try:
             yield draft
             _check_target(target, overwrite)
         except BaseException as error:
-            # A job that was refused or that diverged would only do so again.
-            draft.clear(draft.resumable and (resume or not isinstance(error, ValueError)))
+            # A job that diverged would only do so again.
+            draft.clear(draft.resumable and (resume or not isinstance(error, DivergenceError)))
             if isinstance(error, tf.errors.OpError) and "No space left" in error.message:
                 raise OSError(f"There is no space left on the disk of {target}.") from error
             raise
@@ -87,7 +92,7 @@ def writing(
 def _locked(target: Path) -> Iterator[Draft]:
     root = target.with_name(f"{target.name}.partial")
     root.mkdir(parents=True, exist_ok=True)
-    if {entry.name for entry in root.iterdir()} - _DRAFT_ENTRIES:
+    if {entry.name for entry in entries(root)} - _DRAFT_ENTRIES:
         raise FileExistsError(f"{root} is needed to build the run in, but holds other files.")
     try:
         lock = filelock.FileLock(root / "lock").acquire(blocking=False)
@@ -97,18 +102,19 @@ def _locked(target: Path) -> Iterator[Draft]:
         with lock:
             yield Draft(root)
     finally:
-        if all(entry.name == "lock" for entry in root.iterdir()):
+        if all(entry.name == "lock" for entry in entries(root)):
             shutil.rmtree(root)
 
 
 def _check_target(target: Path, overwrite: bool) -> None:
     if target == Path.cwd() or os.path.ismount(target):
         raise ValueError(f"A run takes the place of its folder, so name a new one inside {target}.")
-    if not target.exists() or (target.is_dir() and not any(target.iterdir())):
+    if not target.exists() or (target.is_dir() and not entries(target)):
         return
     if not ((target / MANIFEST).is_file() and (target / "embedding.npz").is_file()):
         raise FileExistsError(f"{target} exists and is not a run, so it will not be replaced.")
     check_free(target, overwrite)
+    check_no_clash(target)
 
 
 def _publish(draft: Draft, target: Path) -> None:
@@ -131,9 +137,9 @@ def _recover(draft: Draft, target: Path) -> None:
     if earlier.exists() and not target.exists():
         earlier.rename(target)
     elif earlier.exists():
-        for entry in earlier.iterdir():
-            if entry.name not in OWN_ENTRIES:
-                entry.rename(target / entry.name)
+        for path in users_files(earlier):
+            (target / path).parent.mkdir(parents=True, exist_ok=True)
+            (earlier / path).rename(target / path)
         shutil.rmtree(earlier)
 
 
@@ -149,4 +155,6 @@ def replace_file(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         (draft := Path(folder) / path.name).write_bytes(content)
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)

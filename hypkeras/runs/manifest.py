@@ -17,24 +17,23 @@ import tensorflow as tf
 
 FORMAT_VERSION = 2
 MANIFEST = "run.json"
-_LOADED = (
-    *("embedding.npz", "model.keras", "encoder.keras"),
-    *("graph.npz", "labels.npz", "attributes.json"),
+LOADED = (
+    *("embedding.npz", "model.keras", "encoder.keras", "rows.npz"),
+    *("graph.npz", "labels.npz", "attributes.json", "columns.parquet"),
 )
-_SHOWN = ("embedding.csv", "embedding.png", "embedding.html", "saved_model", "logs")
-OWN_ENTRIES = (MANIFEST, *_LOADED, *_SHOWN)
 _FIELDS = {"kind": str, "settings": dict, "input": dict, "history": list, "checksums": dict}
 
 
 def write_manifest(folder: Path, kind: str, **fields: Any) -> None:
     """Call this last, as it takes the checksums of the other files."""
-    present = [name for name in _LOADED if (folder / name).exists()]
+    files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*"))
     manifest = {
         "format_version": FORMAT_VERSION,
         "kind": kind,
         **fields,
         "versions": _versions(),
-        "checksums": {name: _checksum(folder / name) for name in present},
+        "checksums": {name: file_checksum(folder / name) for name in files if name in LOADED},
+        "files": files,
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
 
@@ -58,9 +57,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     for name, kind in _FIELDS.items():
         if not isinstance(manifest.get(name), kind):
             raise damaged(folder, f"{MANIFEST} lacks {name!r}")
-    for name in _LOADED:
-        found = _checksum(folder / name) if (folder / name).is_file() else None
-        if found != manifest["checksums"].get(name):
+    for name in ("embedding.npz", "model.keras", *set(LOADED) & set(manifest["checksums"])):
+        if not (folder / name).is_file() or file_checksum(folder / name) != manifest[
+            "checksums"
+        ].get(name):
             raise damaged(folder, f"{name} is missing or has changed")
     return manifest
 
@@ -75,7 +75,7 @@ def _versions() -> dict[str, str]:
     return {"python": platform.python_version(), "hypkeras": version("hypkeras"), **libraries}
 
 
-def _checksum(path: Path) -> int:
+def file_checksum(path: Path) -> int:
     checksum = 0
     with path.open("rb") as file:
         while block := file.read(1 << 22):

@@ -6,7 +6,8 @@ import numpy as np
 import tensorflow as tf
 
 from hypkeras.graphs.lineage import Lineage
-from hypkeras.serving.graph_service import NAMES, GraphService
+from hypkeras.serving.graph_service import GraphService
+from hypkeras.serving.name_table import NAMES
 
 
 class AncestorService(tf.Module):

@@ -6,16 +6,18 @@ import keras
 import tensorflow as tf
 
 from hypkeras.geometry import Space
+from hypkeras.serving.map_service import TableTerms
 from hypkeras.serving.placement import to_output
 
 
 class EncoderService(tf.Module):
-    def __init__(self, model: keras.Model, rows: tf.TensorSpec, space: Space) -> None:
+    def __init__(
+        self, model: keras.Model, rows: tf.TensorSpec, space: Space, terms: TableTerms
+    ) -> None:
         super().__init__()
 
         def transform(x: tf.Tensor) -> dict[str, tf.Tensor]:
-            x = tf.debugging.check_numerics(x, "The rows must be finite.")
-            return {"points": to_output(model(x), space)}
+            return {"points": to_output(model(tf.cast(terms.prepared(x), rows.dtype)), space)}
 
         self.weights = [variable.value for variable in model.variables]
         self.transform = tf.function(transform, [rows])

@@ -9,8 +9,8 @@ import tensorflow as tf
 
 from hypkeras.geometry import Space, to_poincare
 from hypkeras.neighbours.point_search import PointSearch
+from hypkeras.serving.name_table import NAMES, NameTable
 
-NAMES = tf.TensorSpec([None], tf.string)
 # TensorFlow Serving's row format sends each row's own copy of a number.
 ONE_OR_ONE_A_ROW = tf.TensorSpec(None, tf.int32)
 
@@ -24,9 +24,8 @@ class GraphService(tf.Module):
     def __init__(self, names: Sequence[str], points: tf.Tensor, space: Space) -> None:
         super().__init__()
         self.space = space
-        self.names = tf.Variable(np.array(names, object), dtype=tf.string, trainable=False)
-        self.rows = tf.lookup.experimental.MutableHashTable(tf.string, tf.int64, default_value=-1)
-        self.rows.insert(self.names.value(), tf.range(len(names), dtype=tf.int64))
+        self.find = NameTable(names)
+        self.names = self.find.names
         self.search = PointSearch(points, space, for_export=True)
         self.more: list[tf.Module] = []
 
@@ -71,10 +70,6 @@ class GraphService(tf.Module):
             "distance": _or_infinite(is_answered, distances),
             "known": known,
         }
-
-    def find(self, nodes: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        rows = tf.ensure_shape(self.rows.lookup(nodes), [None])
-        return tf.maximum(rows, 0), rows >= 0
 
 
 def lengths_asked(k: tf.Tensor) -> tf.Tensor:

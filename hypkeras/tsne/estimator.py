@@ -6,6 +6,7 @@ import json
 import numbers
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,28 +22,40 @@ from sklearn.utils.validation import check_is_fitted
 from hypkeras import geometry as geometries
 from hypkeras.affinities import Distance
 from hypkeras.basics.labels import as_labels
+from hypkeras.evaluation.maps import map_quality, recall_of
+from hypkeras.files.new_rows import check_all_kept, conformed, is_table
+from hypkeras.files.recipe import Recipe
+from hypkeras.files.vector_table import Vectors
 from hypkeras.geometry import Space
 from hypkeras.plots import Page, Scene, draw
 from hypkeras.plots.scene import flatten
 from hypkeras.runs.fitting import History
 from hypkeras.runs.folder import writing
+from hypkeras.serving.map_service import TableTerms
 from hypkeras.serving.placement import to_output
 from hypkeras.tsne import run_files
+from hypkeras.tsne.about import About, is_graph_embedding
 
-_FITTED = "n_features_in_", "feature_names_in_", "kl_divergence_", "n_iter_", "learning_rate_"
+_FITTED = (
+    *("n_features_in_", "feature_names_in_", "metric_"),
+    *("kl_divergence_", "n_iter_", "learning_rate_"),
+)
+QUALITY_NEIGHBOURS = 10
+_MOST_FULLY_JUDGED = 5000  # rows; trustworthiness is quadratic, and takes a second for these
 
 
 class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A fitted map."""
 
     geometry: str
+    metric: Any
     random_state: Any
     model_: keras.Model
     history_: History
     kl_divergence_: float
     _positions: np.ndarray  # as training holds them: `radius * direction` if hyperbolic
-    _names: Sequence[Any] | None = None
-    _labels: Any = None
+    _about: About
+    _neighbours: np.ndarray | None = None  # each row's nearest, as `fit` found them
 
     @property
     def space(self) -> Space:
@@ -56,12 +69,24 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     @embedding_.setter
     def embedding_(self, coordinates: np.ndarray) -> None:
         self._positions = self.space.from_coordinates(np.asarray(coordinates)).numpy()
+        self._about = replace(self._about, quality={})
 
     @property
     def polar_(self) -> np.ndarray:
         """The map as polar points `(count, 1 + dim)`, which `hypkeras.geometry` takes."""
         check_is_fitted(self)
         return geometries.from_tangent(self._positions.astype(float)).numpy()
+
+    @property
+    def recipe(self) -> Recipe | None:
+        """How its table was prepared, if it was fitted on what `read_vectors` gives."""
+        return self._about.recipe
+
+    @property
+    def attributes(self) -> pd.DataFrame:
+        """That table's other columns."""
+        attributes = self._about.attributes
+        return pd.DataFrame(index=range(len(self._positions))) if attributes is None else attributes
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
         """`fit` on `X` and `y`, and return `embedding_`."""
@@ -74,7 +99,7 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return to_output(geometries.to_tangent(moved), self.space).numpy()
 
     def distances_from(self, row: int) -> np.ndarray:
-        """Each point's distance in the map from that of one `row`: from a root, its pseudotime."""
+        """Each point's distance in the map from that of one `row`."""
         points = self.polar_
         return self.space.distance(points, points[row]).numpy()
 
@@ -82,14 +107,18 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         """What pictures show.
 
         Args:
-            labels: A class or an amount for each row; by default the `y` of `fit`.
+            labels: A class or an amount for each row, or the title of a column of the table or a
+                gene's name; by default the `y` of `fit`.
             names: One for each row; by default a DataFrame's index or an embedding's nodes.
         """
         check_is_fitted(self)
         positions = self._positions
         count, dim = positions.shape
-        labels = self._labels if labels is None else labels
-        names = self._names if names is None else pd.Index(names, dtype=object).tolist()
+        labels = self._about.labels if labels is None else labels
+        if isinstance(labels, str):
+            rows, _ = self.mapped_rows() or (None, None)
+            labels = self._about.column(labels, rows, getattr(self, "feature_names_in_", None))
+        names = self._about.names if names is None else pd.Index(names, dtype=object).tolist()
         if names is not None and len(names) != count:
             raise ValueError(f"There are {len(names):,} names for {count:,} rows.")
         return Scene(
@@ -116,6 +145,8 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         labels: Any = None,
         names: Sequence[Any] | None = None,
         overwrite: bool = False,
+        *,
+        keep_rows: bool = False,
     ) -> None:
         """Write a run folder, which `hypkeras.load` opens.
 
@@ -123,9 +154,11 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             path: The folder.
             labels, names: To keep with the run, in place of those that `fit` was given.
             overwrite: Replace an earlier run there.
+            keep_rows: Store the mapped rows, so that the run and its SavedModel can `transform`.
+                Whoever gets the folder then gets the data.
         """
         with writing(path, overwrite) as draft:
-            self.write(draft.folder, labels=labels, names=names)
+            self.write(draft.folder, labels=labels, names=names, keep_rows=keep_rows)
 
     def write(
         self,
@@ -133,23 +166,48 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         *,
         labels: Any = None,
         names: Sequence[Any] | None = None,
-        report: dict[str, Any] | None = None,
+        keep_rows: bool = False,
     ) -> None:
-        """Fill an empty `folder`, with any `labels`, `names` and `report` of what was read.
+        """Fill an empty `folder`, with `labels`, `names` and `keep_rows` as `save` takes them.
 
         `save` is the safe way to call this.
         """
         scene = self.scene(labels, names)
+        stored, served, rows = self._stored(keep_rows)
+        about = replace(self._about, names=scene.names, labels=scene.labels, quality=self.quality())
         run = run_files.MapRun(
-            model=self.model_,
+            model=stored,
             positions=self._positions,
             settings=self.settings(),
             fitted={name: getattr(self, name) for name in _FITTED if hasattr(self, name)},
-            names=None if scene.names is None else list(scene.names),
-            labels=scene.labels,
+            about=about,
             history=self.history_,
+            rows=rows,
         )
-        run_files.write(folder, run, scene, kind=type(self).__name__, report=report or {})
+        served.terms = TableTerms(about.names, about.recipe)
+        try:
+            run_files.write(folder, run, scene, kind=type(self).__name__, served=served)
+        finally:
+            self._describe(self._about)
+
+    def _stored(self, keep_rows: bool) -> tuple[keras.Model, keras.Model, Any]:
+        """The models for a run's Keras file and its SavedModel, and rows that neither can hold."""
+        if keep_rows:
+            raise ValueError("A parametric map needs no rows to `transform`, so it keeps none.")
+        return self.model_, self.model_, None
+
+    def quality(self) -> dict[str, np.ndarray]:
+        """How true each point is, by the measures of `evaluation.MapQuality` that come cheaply.
+
+        A run keeps these, as it has no rows to work them out from.
+        """
+        count, found = len(self._positions), self.mapped_rows()
+        if found is not None and 2 * QUALITY_NEIGHBOURS < count <= _MOST_FULLY_JUDGED:
+            rows, distance = found
+            return vars(map_quality(rows, self.embedding_, metric=distance, geometry=self.geometry))
+        if self._neighbours is not None:
+            return {"recall": recall_of(self._neighbours, self.embedding_, self.geometry)}
+        return self._about.quality
 
     @classmethod
     def from_run(cls, run: run_files.MapRun) -> Self:
@@ -160,8 +218,7 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         estimator.model_ = run.model
         estimator.history_ = run.history
         estimator._positions = run.positions
-        estimator._names = run.names
-        estimator._labels = run.labels
+        estimator._describe(run.about)
         return estimator
 
     def settings(self) -> dict[str, Any]:
@@ -190,16 +247,19 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         """What a checkpoint must share with this fit."""
         return {**self.settings(), "data": data, "verbose": None, "n_jobs": None}
 
-    def _keep_names_and_labels(self, X: Any, y: Any) -> None:
-        self._names = None
-        self._labels = y
-        if is_graph_embedding(X):
-            self._names = X.nodes
-            self._labels = X.labels if y is None else y
-        elif isinstance(X, pd.DataFrame) and not X.index.equals(pd.RangeIndex(len(X))):
-            self._names = X.index.tolist()
+    def _describe(self, about: About) -> None:
+        self._about = about
+        self.model_.terms = TableTerms(about.names, about.recipe)
 
-
-def is_graph_embedding(data: Any) -> bool:
-    # Its class cannot be imported here, because it draws itself with these estimators.
-    return hasattr(type(data), "tangent") and hasattr(data, "graph")
+    def _numbers(self, X: Any, reset: bool) -> Any:
+        """What scikit-learn can check: a table's numbers, prepared as the mapped ones were."""
+        if reset:
+            return X.data if isinstance(X, Vectors) else X
+        recipe = self._about.recipe
+        is_plain = recipe is None and (isinstance(X, pd.DataFrame) or not is_table(X))
+        if is_plain or is_graph_embedding(X):
+            return X
+        vectors = conformed(X, recipe)
+        if vectors is not X:
+            check_all_kept(vectors)
+        return vectors.data

@@ -1,37 +1,42 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Sequence
 from dataclasses import fields
-from functools import partial
 from typing import Any, Self
 
 import keras
 import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
-from hypkeras.affinities import Distance
+from hypkeras.affinities import Affinities, Distance
 from hypkeras.basics.keras_workarounds import on_host
-from hypkeras.basics.threads import pieces, run_all
 from hypkeras.neighbours.distance import as_metric
+from hypkeras.neighbours.precomputed import are_affinities
 from hypkeras.runs.fitting import fit
-from hypkeras.serving.placement import NEIGHBOURS, place, to_output
-from hypkeras.tsne.estimator import MapEstimator, is_graph_embedding
+from hypkeras.tsne.about import About, is_graph_embedding
+from hypkeras.tsne.estimator import QUALITY_NEIGHBOURS
+from hypkeras.tsne.row_keeper import RowKeeper
 from hypkeras.tsne.training import Settings, plan
 
-_ROWS_PLACED_AT_ONCE = 2500  # their neighbours' pairs then fit the processor's cache
+_TAKEN_AS_AFFINITIES = (
+    "The graph's larger values belong to its closer pairs, so they are taken as affinities and not "
+    'as distances. Give metric="affinity" to say so.'
+)
 _EXACT_IN_FLOAT32 = np.uint8, np.int8, np.uint16, np.int16, np.float16
 
 
-class TSNE(MapEstimator):
+class TSNE(RowKeeper):
     """t-SNE with scikit-learn's interface, trained by `models.TSNEModel`.
 
     Args:
         n_components: The dimension of the map. 1 to 3 take the fast path, and more the exact loss.
         perplexity: The effective number of neighbours. The probabilities of several are averaged.
         early_exaggeration: It holds for a sixth of the steps, and fades over the next sixth.
+        exaggeration: What it fades to. From 2 to 4, clusters tighten and continua stay whole.
         learning_rate: `"auto"` rises to half the number of rows as exaggeration fades, and falls
             at the end. A number is held constant, with scikit-learn's momentum and gains.
         max_iter: The number of steps. By default 250, rising to 400 for large data, or 1,000
@@ -39,7 +44,8 @@ class TSNE(MapEstimator):
         n_iter_without_progress: Stop after this many steps without a lower loss.
         min_grad_norm: Stop once the gradient is this short.
         metric: `"euclidean"`, `"cosine"`, `"manhattan"` and `"poincare"` are fast. `"precomputed"`
-            takes all distances or a sparse neighbour graph. scikit-learn's others are slower.
+            takes all distances or a sparse neighbour graph, and `"affinity"` a graph of weights.
+            scikit-learn's others are slower.
         metric_params: Passed on to one of scikit-learn's metrics.
         init: `"auto"` is principal components, or their like for precomputed distances. Also
             `"pca"`, `"random"`, or an array `(count, n_components)` like `embedding_`.
@@ -60,6 +66,7 @@ class TSNE(MapEstimator):
     Attributes:
         embedding_: The map as the model holds it now, `(count, n_components)`.
         kl_divergence_: At the last step.
+        metric_: The name of the metric that the input was measured by.
         model_: The trained Keras model.
         history_: The logs of each epoch.
 
@@ -72,15 +79,13 @@ class TSNE(MapEstimator):
     ```
     """
 
-    # Rows that the model cannot keep: very wide sparse ones, or those of a slow metric.
-    _rows: Any = None
-
     def __init__(
         self,
         n_components: int = 2,
         *,
         perplexity: float | Sequence[float] = 30.0,
         early_exaggeration: float = 12.0,
+        exaggeration: float = 1.0,
         learning_rate: float | str = "auto",
         max_iter: int | None = None,
         n_iter_without_progress: int = 300,
@@ -103,6 +108,7 @@ class TSNE(MapEstimator):
         self.n_components = n_components
         self.perplexity = perplexity
         self.early_exaggeration = early_exaggeration
+        self.exaggeration = exaggeration
         self.learning_rate = learning_rate
         self.max_iter = max_iter
         self.n_iter_without_progress = n_iter_without_progress
@@ -135,13 +141,15 @@ class TSNE(MapEstimator):
         """Make the map.
 
         Args:
-            X: Rows `(count, columns)`, dense or sparse, or a `GraphEmbedding`.
+            X: Rows `(count, columns)`, dense or sparse, what `read_vectors` gives, a
+                `GraphEmbedding`, or `Affinities`.
             y: Labels, for pictures and evaluation, never for training.
             callbacks: For the model's `fit`, in epochs of 50 steps.
             log_dir: Where to write for TensorBoard.
             checkpoint_dir: Where to keep a checkpoint, and to go on from if there is one.
         """
         data, distance = self._read(X, reset=True)
+        about = About.of(X, y)
         planned = plan(data, distance, self.training_settings(), self._seed())
         self.history_ = fit(
             planned,
@@ -149,59 +157,32 @@ class TSNE(MapEstimator):
             log_dir=log_dir,
             checkpoint_dir=checkpoint_dir,
             callbacks=callbacks,
-            labels=y,
-            job={**self._job(data), "init": self.init},
+            labels=about.labels,
+            # A function is known only by what it does.
+            job={
+                **self._job(data),
+                "init": self.init,
+                "metric": callable(self.metric) and planned.affinities.packed.data,
+            },
         )
         self.model_ = planned.model
         self.kl_divergence_ = self.history_[-1]["loss"]
         self.n_iter_ = int(self.model_.optimizer.iterations)
         self.learning_rate_ = planned.rate
+        self._neighbours = planned.affinities.nearest(QUALITY_NEIGHBOURS)
+        self.metric_ = distance.metric if isinstance(distance.metric, str) else None
         del planned  # its affinities are large, and the rows are about to be copied
-        self._keep_names_and_labels(X, y)
-        kept = as_metric(distance).rows_to_keep(data)
-        self._rows = data.copy() if kept is None else None
-        if kept is not None:
-            self.model_.remember(kept, distance)
+        self._describe(about)
+        self._remember(data, distance)
         return self
 
-    @on_host()
-    def transform(self, X: Any) -> np.ndarray:
-        """Place the rows of `X` in the fixed map, each without regard to the others."""
-        check_is_fitted(self)
-        data, distance = self._read(X, reset=False)
-        metric = as_metric(distance)
-        metric.check(data)
-        known = self.model_.distance
-        if known is not None and distance.metric != known.metric:
-            raise ValueError("Give `transform` what `fit` had: both arrays, or both embeddings.")
-        if known is None and self._rows is None:
-            raise ValueError("A run keeps no very wide sparse rows or custom metric to search.")
-        mapped = self._rows if known is None else self.model_.memory.rows.numpy()
-        positions = self._positions
-        threads = self.training_settings().threads
-        rows, distances = metric.nearest_among(
-            mapped, data, min(NEIGHBOURS, len(positions)), threads
-        )
-        place_among = partial(place, space=self.space, width=self.model_.kernel.width)
-        tasks = [
-            partial(place_among, positions[rows[some]], distances[some].astype(float))
-            for some in pieces(len(rows), _ROWS_PLACED_AT_ONCE)
-        ]
-        return to_output(np.vstack(run_all(tasks, threads)), self.space).numpy()
+    @property
+    def _threads(self) -> int:
+        return self.training_settings().threads
 
     def training_settings(self) -> Settings:
         """The parameters that decide training, checked."""
         return Settings(**{one.name: getattr(self, one.name) for one in fields(Settings)})
-
-    def mapped_rows(self, data: Any = None) -> tuple[Any, Distance] | None:
-        if data is not None:
-            return self._read(data, reset=False)
-        if self._rows is not None:
-            return self._rows, self._distance()
-        known = self.model_.distance
-        if known is None or as_metric(known).takes_distances:
-            return None
-        return self.model_.memory.rows.numpy(), known
 
     def flat_twin(self) -> Self:
         return super().flat_twin().set_params(width=None)
@@ -219,6 +200,14 @@ class TSNE(MapEstimator):
 
     def _read(self, X: Any, reset: bool) -> tuple[Any, Distance]:
         distance = self._distance()
+        X = self._numbers(X, reset)
+        if isinstance(X, Affinities):
+            X, distance = sp.csr_array(X.conditional), Distance("affinity")
+        elif self.metric == "precomputed" and reset and are_affinities(X):
+            warnings.warn(_TAKEN_AS_AFFINITIES, stacklevel=4)
+            distance = Distance("affinity")
+        elif not reset and getattr(self, "metric_", None) == "affinity":
+            distance = Distance("affinity")
         if is_graph_embedding(X):  # its tangent vectors lose no precision near the rim
             if distance not in (Distance("euclidean"), Distance("poincare")):
                 raise ValueError("A graph embedding brings its own metric: leave that unset.")

@@ -21,7 +21,8 @@ from hypkeras.losses import SampledKLDivergence
 from hypkeras.models import ParametricTSNEModel, default_encoder
 from hypkeras.runs.fitting import Plan, fit
 from hypkeras.serving.placement import to_output
-from hypkeras.tsne.estimator import MapEstimator
+from hypkeras.tsne.about import About
+from hypkeras.tsne.estimator import QUALITY_NEIGHBOURS, MapEstimator
 from hypkeras.tsne.nonparametric import TSNE
 from hypkeras.tsne.own_encoder import trainable_copy
 from hypkeras.tsne.training import MapPlan, plan
@@ -39,6 +40,7 @@ _MOST_BATCHES = 1500
 _WARM_UP_PARTS = 20  # a deep network needs the first twentieth of the steps to take the full rate
 _LAST_RATE_SHARE = 0.005
 _ADAM_BETA_2 = 0.99  # Adam's usual memory is as long as a small job
+_PROBED_ROWS = 8  # an untrained encoder's answers for these tell it from any other
 _MOST_ROWS_AT_ONCE = 8192
 _NUMBERS_AT_ONCE = 1 << 22
 
@@ -111,7 +113,8 @@ class ParametricTSNE(MapEstimator):
         """Train the encoder.
 
         Args:
-            X: Vectors or images: an array `(count, ...)`, or a `tf.data.Dataset` of batches.
+            X: Vectors or images: an array `(count, ...)`, a `tf.data.Dataset` of batches, or
+                what `read_vectors` gives.
             y, callbacks, log_dir, checkpoint_dir: As in `TSNE.fit`.
         """
         rows = self._read(X, reset=True)
@@ -150,12 +153,16 @@ class ParametricTSNE(MapEstimator):
             log_dir=log_dir,
             checkpoint_dir=checkpoint_dir,
             callbacks=callbacks,
-            job=self._job(rows),
+            job={
+                **self._job(rows),
+                "encoder": np.asarray(model(rows[:_PROBED_ROWS].astype(model.row_dtype))),
+            },
         )
         self.model_ = model
         self._positions = self._encode(rows)
         self.kl_divergence_ = _divergence(self._positions, guide)
-        self._keep_names_and_labels(X, y)
+        self._neighbours = guide.affinities.nearest(QUALITY_NEIGHBOURS)
+        self._describe(About.of(X, y))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -177,7 +184,7 @@ class ParametricTSNE(MapEstimator):
         return np.vstack([self.model_(block) for block in blocks])
 
     def _read(self, X: Any, reset: bool) -> np.ndarray:
-        rows = _collect(X) if isinstance(X, tf.data.Dataset) else X
+        rows = _collect(X) if isinstance(X, tf.data.Dataset) else self._numbers(X, reset)
         rows = validate_data(self, rows, reset=reset, allow_nd=True, ensure_all_finite=False)
         check_finite(rows)
         return rows

@@ -34,6 +34,7 @@ class Schedule:
     """`rate` is the highest, in units of the kernel's width."""
 
     steps: int
+    early_exaggeration: float
     exaggeration: float
     rate: float
     rate_is_given: bool
@@ -52,16 +53,17 @@ class Schedule:
         return math.ceil(self.steps / self.steps_per_epoch)
 
     def exaggerations(self) -> Phases:
-        return self._phases({_FADE_BEGINS: self.exaggeration, _FADE_ENDS: 1})
+        return self._phases({_FADE_BEGINS: self.early_exaggeration, _FADE_ENDS: self.exaggeration})
 
     def annealing(self) -> Phases | None:
         if self.rate_is_given:
             return None
+        peak = 1 / max(self.exaggeration, 1)  # a stronger pull overshoots sooner
         shares = {
-            _FADE_BEGINS: 0.5 / self.exaggeration,
-            _FADE_ENDS: 1,
-            _SETTLING_BEGINS: 1,
-            1: _LAST_RATE_SHARE,
+            _FADE_BEGINS: 0.5 / self.early_exaggeration,
+            _FADE_ENDS: peak,
+            _SETTLING_BEGINS: peak,
+            1: _LAST_RATE_SHARE * peak,
         }
         return self._phases({when: _PEAK_FACTOR * share for when, share in shares.items()})
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hypkeras import evaluation
@@ -13,10 +14,9 @@ from hypkeras.basics.checks import check_choice
 from hypkeras.basics.labels import Labels
 from hypkeras.evaluation.classification import classification_in_bounded_time
 from hypkeras.geometry import to_tangent
-from hypkeras.tsne.estimator import MapEstimator
+from hypkeras.tsne.estimator import QUALITY_NEIGHBOURS, MapEstimator
 
 TASKS = ("classification", "fidelity")
-_NEIGHBOURS = 10
 
 
 def score_map(
@@ -31,7 +31,7 @@ def score_map(
     if tasks is None:
         is_unsuited = {
             "classification": labels is None or labels.continuous,
-            "fidelity": estimator.mapped_rows(data) is None,
+            "fidelity": estimator.mapped_rows(data) is None and not estimator.quality(),
         }
         tasks = [task for task in TASKS if not is_unsuited[task]]
     for task in tasks:
@@ -47,23 +47,26 @@ def score_map(
     return pd.DataFrame(columns)
 
 
-def fidelity(estimator: MapEstimator, data: Any = None) -> evaluation.MapQuality:
-    """How true each point of a fitted map is to its row."""
+def fidelity(estimator: MapEstimator, data: Any = None) -> dict[str, np.ndarray]:
+    """How true each point of a fitted map is to its row. Without the rows, what its run kept."""
+    if estimator.mapped_rows(data) is None and (kept := estimator.quality()):
+        return kept
     rows, distance = _needed_rows(estimator, data)
     count = rows.shape[0]
-    return evaluation.map_quality(
+    quality = evaluation.map_quality(
         rows.reshape(count, -1),
         estimator.embedding_,
-        k=max(1, min(_NEIGHBOURS, (count - 1) // 2)),
+        k=max(1, min(QUALITY_NEIGHBOURS, (count - 1) // 2)),
         metric=distance,
         geometry=estimator.geometry,
     )
+    return vars(quality)
 
 
 def _needed_rows(estimator: MapEstimator, data: Any) -> tuple[Any, Distance]:
     if (found := estimator.mapped_rows(data)) is None:
         raise ValueError(
-            "This map does not hold its data. Give it to `hypkeras.evaluate` as `data`."
+            "This map does not hold its data. Give it with --rows (`data=` of `evaluate`)."
         )
     return found
 
@@ -75,7 +78,7 @@ def _scores(
     if hasattr(estimator, "kl_divergence_"):
         scores["kl_divergence"] = estimator.kl_divergence_
     if "fidelity" in tasks:
-        scores |= fidelity(estimator, data).overall
+        scores |= {name: np.nanmean(each) for name, each in fidelity(estimator, data).items()}
     if "classification" in tasks:
         scores |= classification_in_bounded_time(to_tangent(estimator.polar_).numpy(), labels)
     return scores

@@ -61,6 +61,7 @@ class Settings:
     n_components: int
     perplexity: Any
     early_exaggeration: float
+    exaggeration: float
     learning_rate: float | str
     max_iter: int | None
     n_iter_without_progress: int
@@ -118,7 +119,8 @@ def plan(data: Any, distance: Distance, settings: Settings, seed: int) -> MapPla
     """Every refusal comes before the slow work."""
     count = data.shape[0]
     variant = VARIANTS[settings.variant]
-    check_perplexities(settings.perplexity, count)
+    if not as_metric(distance).takes_affinities:
+        check_perplexities(settings.perplexity, count)
     if settings.is_exact:
         check_exact_size(count)
     schedule = _schedule(settings, count)
@@ -195,7 +197,8 @@ def _schedule(settings: Settings, count: int) -> Schedule:
     steps = default_steps(count, rate_is_given) if settings.max_iter is None else settings.max_iter
     return Schedule(
         steps=check_count("max_iter", steps),
-        exaggeration=check_positive("early_exaggeration", settings.early_exaggeration),
+        early_exaggeration=check_positive("early_exaggeration", settings.early_exaggeration),
+        exaggeration=check_positive("exaggeration", settings.exaggeration),
         rate=check_positive("learning_rate", settings.learning_rate) if rate_is_given else rate,
         rate_is_given=rate_is_given,
     )

@@ -38,7 +38,7 @@ _HELD_SHARE = 0.1
 _FEWEST_HELD = 30  # unless that is over half of the leaves
 _MOST_HELD_LOGITS = 20_000_000
 _MOST_HELD = 1000
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 4000
 
 
 class _Families:
@@ -118,7 +118,8 @@ class ParentTrainer:
 
         def batches(random: np.random.Generator) -> Iterator:
             for some in shuffled(np.arange(len(arcs)), steps, _BATCH_SIZE, 1, random):
-                yield self._batch(*arcs[some].T, random)
+                children, parents = arcs[some].T
+                yield self._batch(children, parents, random)
 
         def finish() -> None:
             if epochs and (trained := self._calibrated()).loss < self.calibration.loss:
@@ -175,12 +176,18 @@ class ParentTrainer:
             return Calibration()
         items = self.item_encoder(self.projected[self.held[has_parent]])
         left, _ = self.space.product_factors(items)
-        _, right = self.space.product_factors(self._candidate_points(self.families)[self.is_seen])
+        points = self._candidate_points(self.families)[self.is_seen]
+        blocks = (
+            self.space.product_factors(points[some])[1]
+            for some in pieces(len(points), _ROWS_AT_ONCE)
+        )
+        log_cosh = np.hstack([log_products(left, right) for right in blocks])
         sizes = self.families.sizes[self.is_seen]
-        return calibrate(log_products(left, right).numpy(), sizes, is_parent[has_parent])
+        return calibrate(log_cosh, sizes, is_parent[has_parent])
 
     def layers_for_new_items(self) -> list[keras.Layer]:
         """From projected features to a logit for each node."""
+        del self.families  # the next needs its memory
         families = _Families(self.links, self.projected)
         head = PolarPrototypes(self._candidate_points(families), use_bias=True, **self._scoring)
         head.bias.assign(self.calibration.bias(families.sizes))

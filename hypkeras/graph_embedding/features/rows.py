@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import os
+import itertools
+import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,10 @@ import scipy.sparse as sp
 
 from hypkeras.basics.checks import check_finite
 from hypkeras.basics.names import NodeIndex, listed
-from hypkeras.files.vector_file import Vectors, frame_vectors, read_vectors
+from hypkeras.basics.skipped import SkippedRowsWarning
+from hypkeras.files.new_rows import conformed, is_table
+from hypkeras.files.recipe import Recipe
+from hypkeras.files.vector_table import Vectors
 from hypkeras.graphs.graph import Graph
 
 _SAMPLED_EDGES = 5000
@@ -21,50 +25,38 @@ _SAMPLED_EDGES = 5000
 _CONVINCING = 6.0
 
 
-@dataclass
-class Features:
-    """`values` is an array or a sparse matrix. Its rows may have `names`, and its `columns` too."""
-
-    values: Any
-    names: list[Any] | None = None
-    columns: list[str] | None = None
-
-
-def as_features(source: Any) -> Features:
-    if isinstance(source, Features):
-        return source
-    if isinstance(source, str | os.PathLike):
-        source = read_vectors(source)
-    elif isinstance(source, pd.Series):
-        source = frame_vectors(source.to_frame().T.infer_objects())
-    elif isinstance(source, pd.DataFrame):
-        source = frame_vectors(source)
-    if isinstance(source, Vectors):
-        return replace(as_features(source.data), names=source.names, columns=source.columns)
-    values = sp.csr_array(source) if sp.issparse(source) else np.asarray(source)
-    values = values.reshape(1, -1) if values.ndim == 1 else values
+def as_features(source: Any, recipe: Recipe | None = None) -> Vectors:
+    """Tables are read by the `recipe` of the first, and are otherwise left in their own units."""
+    if isinstance(source, pd.Series):
+        source = source.to_frame().T.infer_objects()
+    elif not (is_table(source) or sp.issparse(source)):
+        source = np.atleast_2d(source)
+    features = conformed(source, recipe)
+    values = sp.csr_array(features.data) if sp.issparse(features.data) else features.data
     if values.ndim != 2 or values.dtype.kind not in "biuf" or not values.shape[1]:
         raise ValueError(
             "`features` must be numbers `(rows, columns)`. Received shape "
             f"{values.shape} of {values.dtype}."
         )
     check_finite(values)
-    return Features(values)
+    if features.report.get("filled") and features is not source:
+        warnings.warn(f"Features: {features.describe()}.", SkippedRowsWarning, stacklevel=2)
+    return replace(features, data=values)
 
 
-def for_nodes(source: Any, given: Graph, kept: Graph) -> Features:
+def for_nodes(source: Any, given: Graph, kept: Graph, recipe: Recipe | None = None) -> Vectors:
     """In the order of the `kept` nodes. Rows without names follow the graph as it was `given`."""
-    features = as_features(source)
+    features = as_features(source, recipe)
     if features.names is None and isinstance(source, pd.DataFrame):
         is_numbered = all(type(name) is int for name in given.nodes)
         features.names = source.index.tolist() if is_numbered else None
     if features.names is None:
-        _check_count(features.values.shape[0], given.nodes)
+        _check_count(features.data.shape[0], given.nodes)
         rows = NodeIndex(given.nodes).rows(kept.nodes)
     else:
         rows = _rows_by_name(features.names, given, kept)
-    is_unchanged = np.array_equal(rows, np.arange(features.values.shape[0]))
-    return features if is_unchanged else replace(features, values=features.values[rows])
+    is_unchanged = np.array_equal(rows, np.arange(features.data.shape[0]))
+    return features if is_unchanged else replace(features, data=features.data[rows])
 
 
 def _check_count(count: int, nodes: Sequence[Any]) -> None:
@@ -89,7 +81,7 @@ def _rows_by_name(names: Sequence[Any], given: Graph, kept: Graph) -> np.ndarray
         raise ValueError(f"`features` has more than one row for {listed(repeated)}.")
     rows = NodeIndex(names).find(kept.nodes)
     missing = [kept.nodes[at] for at in np.flatnonzero(rows < 0)]
-    extra = [names[at] for at in np.flatnonzero(NodeIndex(given.nodes).find(names) < 0)]
+    extra = list(itertools.compress(names, NodeIndex(given.nodes).find(names) < 0))
     faults = [f"has no row for the nodes {listed(missing)}"] if missing else []
     faults += [f"has rows for {listed(extra)}, which are not nodes"] if extra else []
     if faults:
@@ -115,20 +107,3 @@ def check_order(projected: np.ndarray, graph: Graph) -> None:
             f"another order, so {listed(misplaced)} would get the wrong rows. Put them in the "
             "order of `as_graph(graph).nodes`, or give a table that names its rows."
         )
-
-
-def with_columns(source: Any, columns: Sequence[str] | None, count: int) -> Features:
-    """New rows with the `count` columns that were trained on, matched by title if possible."""
-    features = as_features(source)
-    if columns is not None and features.columns is not None:
-        places = pd.Index(features.columns).get_indexer(columns)
-        if (places < 0).any():
-            lacking = [title for title, at in zip(columns, places, strict=True) if at < 0]
-            raise ValueError(f"`features` lacks the columns {listed(lacking)}.")
-        return replace(features, values=features.values[:, places], columns=list(columns))
-    if features.values.shape[1] != count:
-        raise ValueError(
-            f"`features` must have the {count:,} columns that the embedding was trained on. "
-            f"Received {features.values.shape[1]:,}."
-        )
-    return features

@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from hypkeras.basics.keras_workarounds import outside_strategy
+from hypkeras.files.vector_table import Vectors
 from hypkeras.graph_embedding.features.encoder import Encoder
 from hypkeras.graph_embedding.features.network import NetworkTrainer
 from hypkeras.graph_embedding.features.parents import ParentTrainer
-from hypkeras.graph_embedding.features.rows import Features, check_order
+from hypkeras.graph_embedding.features.rows import check_order
 from hypkeras.graph_embedding.features.towers import chain
 from hypkeras.graph_embedding.methods import method_for
 from hypkeras.graph_embedding.settings import Settings
@@ -29,19 +30,19 @@ _PARENT_WHITENING = 0.7  # siblings differ in the small components
 class FeatureJob:
     """Projects the features at once, so that any fault in them is found before training."""
 
-    def __init__(self, graph: Graph, settings: Settings, features: Features) -> None:
+    def __init__(self, graph: Graph, settings: Settings, features: Vectors) -> None:
         method = method_for(settings)
         if not method.takes_features:
             raise ValueError(f"The method {settings.method!r} takes no `features`.")
-        self.graph, self.settings, self.columns = graph, settings, features.columns
+        self.graph, self.settings, self.recipe = graph, settings, features.recipe
         self.hops = method.feature_hops
         with outside_strategy():
             if self.hops:
                 self.projection = FeatureProjection(_NETWORK_WIDTH)
             else:
                 self.projection = FeatureProjection(_PARENT_WIDTH, _PARENT_WHITENING)
-            self.projection.adapt(features.values)
-            self.projected = self.projection.project(features.values)
+            self.projection.adapt(features.data)
+            self.projected = self.projection.project(features.data)
         if features.names is None:
             check_order(self.projected, graph)
 
@@ -64,7 +65,7 @@ class FeatureJob:
 
     def _encoder(self, trainer: NetworkTrainer | ParentTrainer) -> Encoder:
         layers = [self.projection, *trainer.layers_for_new_items()]
-        return Encoder(chain(self.projection.columns, layers, dtype="float64"), self.columns)
+        return Encoder(chain(self.projection.columns, layers, dtype="float64"), self.recipe)
 
 
 def points_from(
