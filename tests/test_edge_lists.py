@@ -77,6 +77,10 @@ def test_the_edges_are_those_that_were_meant(read, text, expected):
     assert arcs(read(lines(text))) == pairs(expected)
 
 
+def test_names_that_look_alike_stay_apart_and_are_pointed_out(read):
+    assert "alike, such as 'Ann', 'ANN.'" in read(lines("Ann,Bob / ANN.,Cat / Bob,Cat")).describe()
+
+
 def test_sif_lists_several_neighbours(read):
     graph = read(lines("a pp b c / b pd d / lone"), "net.sif")
     assert (arcs(graph), graph.nodes[-1]) == (pairs("a-b a-c b-d"), "lone")

@@ -14,6 +14,7 @@ import pandas as pd
 
 Name = str | int
 _MOST_LISTED = 20
+_MOST_COMPARED = 100_000  # more names than this were not typed by hand
 
 
 class UnknownNodeError(KeyError, ValueError):
@@ -40,6 +41,17 @@ def listed(names: Sequence[Hashable]) -> str:
     """For a message: the first few, and a count of the rest."""
     more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
     return ", ".join(map(repr, names[:_MOST_LISTED])) + more
+
+
+def lookalikes(names: Sequence[Name]) -> list[Name]:
+    """A few that differ only in case, width or a final point, and so may be one name mistyped."""
+    if len(names) > _MOST_COMPARED or not isinstance(names[0], str):
+        return []
+    plain = pd.Index(
+        [unicodedata.normalize("NFKC", str(name)).casefold().rstrip(".") for name in names]
+    )
+    repeated = plain[plain.duplicated()][:2]
+    return [names[row] for text in repeated for row in np.flatnonzero(plain == text)[:2].tolist()]
 
 
 def _plain(node: Hashable) -> Name:

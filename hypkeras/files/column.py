@@ -160,4 +160,6 @@ def as_names(parts: Sequence[pa.Array]) -> pd.Series:
         numbers = cells.cast(pa.int64())
     except pa.ArrowInvalid:
         return cells.to_pandas()
-    return (numbers if numbers.cast(cells.type).equals(cells) else cells).to_pandas()
+    unusual = cells.filter(pc.less(cells, "1"))  # those that begin with a sign or a zero
+    are_plain = unusual.cast(pa.int64()).cast(cells.type).equals(unusual)
+    return (numbers if are_plain else cells).to_pandas()

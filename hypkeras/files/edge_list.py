@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from hypkeras.basics.names import lookalikes
 from hypkeras.files import titles
 from hypkeras.files.adjacency_list import check_even_widths, without_size_line
 from hypkeras.files.cells import are
@@ -65,6 +66,8 @@ def from_table(table: Table, options: EdgeOptions) -> Graph:
         table.check_widths()
         check_even_widths(table)
         graph = _from_ends(table, _ends_of(table, options), options)
+    if table.layout is not None and (alike := lookalikes(graph.nodes)):
+        graph.report["lookalikes"] = alike
     if table.skipped:
         graph.report["skipped"] = dict(table.skipped)
     return graph

@@ -18,7 +18,7 @@ from hypkeras.files import titles
 from hypkeras.files.cells import MISSING, NUMBER, are, is_a, plain_numbers
 from hypkeras.files.refusal import AmbiguousFileError
 from hypkeras.files.rows import Rows
-from hypkeras.files.top import MOST_COLUMNS, TOP, Top, fits_numbers
+from hypkeras.files.top import MOST_COLUMNS, TOP, Top, copies_of, fits_numbers
 
 # What a caller knows, given a first row and the rows under it.
 Evidence = Callable[[list[str], Rows], bool | None]

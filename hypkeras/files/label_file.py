@@ -155,11 +155,19 @@ def _by_name(table: Table, names: Column, index: NodeIndex, column: str | None) 
 def _label_column(others: list[Column]) -> Column:
     if not others:
         raise ValueError("Each row needs a name and then a label.")
-    apt = [one for one in others if titles.is_label(one.title or "")] or others
+    titled = [one for one in others if titles.is_label(one.title or "")]
+    # Remarks are few or all different, where classes are filled in and repeat.
+    remarks = [one for one in others if not one.is_numeric and not _repeats(one)]
+    apt = titled or [one for one in others if one not in remarks] or others
     if len(apt) > 1:
         readings = {repr(one.key): {"label-column": one.key} for one in apt[:_MOST_READINGS]}
         raise AmbiguousFileError("More than one column may hold the labels.", readings)
     return apt[0]
+
+
+def _repeats(column: Column) -> bool:
+    filled = np.count_nonzero(~are("", column.compared))
+    return len(column.distinct) < filled > len(column.compared) / 2
 
 
 def _is_one_hot(others: list[Column]) -> bool:

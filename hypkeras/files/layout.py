@@ -79,7 +79,7 @@ def _find_comments(rows: Rows, comments: str | None) -> np.ndarray:
     """Lines that begin with `#` or `%`, unless those begin names, as in hashtags."""
     first = rows.column(0)
     is_marked = np.zeros(len(rows), bool)
-    for mark in "#%" if comments is None else comments:
+    for mark in ("#", "%", "```") if comments is None else comments:  # the last fences Markdown
         is_marked |= pc.starts_with(first, mark).to_numpy(zero_copy_only=False)
     if comments is not None or not is_marked.any():
         return is_marked

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -64,12 +65,17 @@ class Source:
     @cached_property
     def beginning(self) -> bytes:
         with self.open() as file:
-            return file.read(_BEGINNING).removeprefix(b"\xef\xbb\xbf")
+            return file.read(_BEGINNING).removeprefix(codecs.BOM_UTF8)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the `beginning` is all of it."""
+        return len(self.beginning) < _BEGINNING - len(codecs.BOM_UTF8)
 
     def first_lines(self) -> list[str]:
         """The whole ones in the `beginning`."""
         lines = self.beginning.decode(errors="replace").splitlines()
-        return lines[:-1] if len(self.beginning) > _BEGINNING - 4 and lines[1:] else lines
+        return lines if self.is_short else lines[:-1] or lines
 
     def text(self) -> str:
         """With accents composed, so that a name is one name however its editor wrote it."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 _FILLERS = {"id", "ids", "name", "node", "vertex", "code", "key", "index", "idx", "no", "number"}
+_ID_ENDINGS = {"id", "barcode", "code", "key", "no", "nr", "number", "zip"}
 _PARENTS = {"parent", "hypernym", "ancestor", "broader", "superclass"}
 _CHILDREN = {"child", "hyponym", "descendant", "narrower", "subclass"}
 # Pairs of words that name an edge's ends and nothing else, and pairs that may also bound a span.
@@ -98,7 +99,7 @@ def is_index(title: str) -> bool:
 
 def is_id(title: str) -> bool:
     found = words(title)
-    return is_index(title) or found[-1] in {"id", "barcode"} or not stem(title)
+    return is_index(title) or found[-1] in _ID_ENDINGS or not stem(title)
 
 
 def is_label(title: str) -> bool:

@@ -8,6 +8,7 @@ from hypkeras.files.source import Source
 
 _SAVE_EDGES = "Save its edges as CSV or GraphML."
 _LOAD_10X = "Load it with scanpy, and save it as .h5ad."
+_METIS_SIZES = rb"(?:%[^\n]*\n)* *(\d+) +(\d+)(?: +([01]{1,3})(?: +\d+)?)?\s*\n"
 # What each is, how its files begin, and what to do.
 _FORMATS = (
     ("a Graphviz DOT file", rb"(?im)^\s*(strict\s+)?(di)?graph\b[^\n\[{,\t]*\s*\{", _SAVE_EDGES),
@@ -47,12 +48,9 @@ def refuse_unread(source: Source) -> None:
 
 def _is_metis(source: Source) -> bool:
     """A line that counts the nodes and edges, and then each node's neighbours on a line."""
-    sizes = re.match(
-        rb"(?:%[^\n]*\n)* *(\d+) +(\d+)(?: +([01]{1,3})(?: +\d+)?)?\s*\n", source.beginning
-    )
-    widths = {len(line.split()) for line in source.beginning.splitlines()[:-1] if line[:1] != b"%"}
-    is_whole = len(source.beginning.splitlines()) <= 2 + (int(sizes[1]) if sizes else 0)
-    if sizes is None or not (is_whole or len(widths) > 1):
+    sizes = re.match(_METIS_SIZES, source.beginning)
+    widths = {len(line.split()) for line in source.first_lines() if not line.startswith("%")}
+    if sizes is None or (widths in ({2}, {3}) and not source.is_short):
         return False
     lines = [line for line in source.text().splitlines() if not line.startswith("%")][1:]
     nodes, edges, has_weights = int(sizes[1]), int(sizes[2]), int(sizes[3] or 0) > 0

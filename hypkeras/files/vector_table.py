@@ -19,6 +19,8 @@ from hypkeras.files.table import Table
 
 _FEWEST_COUNTED = 8  # rows, from which a column that counts them is taken for no measure
 _FEWEST_SUMMED = 3
+_LEAST_DISTINCT_SHARE = 0.9  # two films may have one title
+_MOST_COLOURS = 20
 
 
 @dataclass(eq=False)
@@ -216,8 +218,9 @@ def _find_id(others: list[Column]) -> Column | None:
         if _is_id(column):  # one that repeats may be another table's, unless it comes first
             return column.is_unique or column.place == 0 or not titles.stem(column.title or "")
         is_other = column.is_time or _is_label(column) or is_list(column)
+        is_distinct = len(column.distinct) >= _LEAST_DISTINCT_SHARE * len(column.compared)
         is_name = column.counts_rows or not column.is_numeric
-        return column.place <= first_place and is_name and not is_other and column.is_unique
+        return column.place <= first_place and is_name and not is_other and is_distinct
 
     def demerit(column: Column) -> tuple:
         return not column.is_unique, column.is_index, not _is_id(column), column.is_numeric
@@ -228,5 +231,6 @@ def _find_id(others: list[Column]) -> Column | None:
 def _find_label(others: list[Column]) -> Column | None:
     titled = [column for column in others if _is_label(column)]
     repeated = [one for one in others if 1 < len(one.distinct) <= len(one.compared) / 2]
-    repeated = [column for column in repeated if not _is_time(column)]
-    return next(iter(titled + sorted(repeated, key=lambda one: one.is_numeric)), None)
+    repeated = [one for one in repeated if not (_is_time(one) or one.is_time)]
+    repeated.sort(key=lambda one: (len(one.distinct) > _MOST_COLOURS, one.is_numeric))
+    return next(iter(titled + repeated), None)

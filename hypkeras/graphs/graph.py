@@ -180,6 +180,8 @@ class Graph:
             parts.insert(1, f"two sides, of {sides[0]:,} and {sides[1]:,}")
         if ignored := self.report.get("ignored"):
             parts.append(f"ignored the columns {listed(ignored)}")
+        if alike := self.report.get("lookalikes"):
+            parts.append(f"kept apart names that look alike, such as {listed(alike)}")
         if skipped := self.report.get("skipped"):
             parts.append(describe_skipped(skipped))
         return "; ".join(parts)
