@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME := npx --yes @biomejs/biome@2.3.11
 
 .PHONY: demo test test-oldest benchmarks
 
@@ -9,15 +10,16 @@ demo: .venv/installed
 test: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIOME) ci --error-on-warnings
 	$(BIN)/mypy
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 # The same tests on the oldest versions that setup.cfg allows. Two versions of numba must not share
 # a cache.
 test-oldest: | $(BIN)/uv
 	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv-oldest
 	$(INSTALL) --python .venv-oldest --resolution lowest-direct -e '.[test]'
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/numba .venv-oldest/bin/pytest -q -n 2 --dist loadfile
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/numba .venv-oldest/bin/pytest -q -n 2 --dist worksteal
 
 # These two variables would hold the peers' BLAS to a slower kernel than the processor has.
 benchmarks: .venv/installed-peers

@@ -6,7 +6,7 @@ import sys
 
 SUITES = (
     *("walks", "edges", "networks", "features"),
-    *("maps", "disk", "parametric", "scale", "interfaces"),
+    *("maps", "disk", "parametric", "scale", "interfaces", "page"),
 )
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

@@ -21,7 +21,8 @@ def plot(arguments: Namespace) -> None:
     check_choice("--output", kind, ("png", "pdf", "svg", *["html"] * (not arguments.distortion)))
     check_free(output, arguments.overwrite)
     run = hk.load(arguments.run, rows=arguments.rows)
-    scene = run.scene(run_labels(arguments, run))
+    scene = run.scene(run_labels(arguments, run), with_columns=kind == "html")
+    scene.title = arguments.title or arguments.run.resolve().name
     if arguments.centre is not None:
         index = NodeIndex(scene.names or range(len(scene.tangent)))
         scene = scene.centred_on(index.rows([arguments.centre])[0])

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import hypkeras as hk
-from hypkeras.runs.folder import writing
+from hypkeras.runs.folder import Draft, writing
 from hypkeras.tsne.single_cell import graph_metric
 from hypkeras_cli.inputs import (
     TEXT_OPTIONS,
@@ -43,7 +43,7 @@ def embed(arguments: Namespace) -> None:
             log_dir=draft.logs,
             checkpoint_dir=draft.checkpoints,
         )
-        embedding.write(draft.folder)
+        embedding.write(draft.folder, name=draft.name)
     say(f"Wrote {arguments.output}")
 
 
@@ -71,7 +71,7 @@ def tsne(arguments: Namespace) -> None:
         )
         estimator.fit(table, log_dir=draft.logs, checkpoint_dir=draft.checkpoints)
         del table  # the map has its own copy
-        estimator.write(draft.folder, keep_rows=arguments.keep_rows)
+        estimator.write(draft.folder, name=draft.name, keep_rows=arguments.keep_rows)
     say(f"Wrote {arguments.output} (KL divergence {estimator.kl_divergence_:.3f})")
 
 
@@ -79,29 +79,29 @@ def add(arguments: Namespace) -> None:
     with writing(arguments.output, arguments.overwrite) as draft:
         old = hk.load(arguments.run, rows=arguments.rows)
         if isinstance(old, hk.GraphEmbedding):
-            added = _add_nodes(old, arguments, draft.folder)
+            added = _add_nodes(old, arguments, draft)
         elif isinstance(old, hk.TSNE):
-            added = _add_rows(old, arguments, draft.folder)
+            added = _add_rows(old, arguments, draft)
         else:
             raise ValueError("A parametric map places new rows by `transform`, in Python.")
     say(f"Wrote {arguments.output} with {added}")
 
 
-def _add_nodes(old: hk.GraphEmbedding, arguments: Namespace, folder: Path) -> str:
+def _add_nodes(old: hk.GraphEmbedding, arguments: Namespace, draft: Draft) -> str:
     if arguments.keep_rows:
         raise ValueError("--keep-rows is for maps, and this is a graph's run.")
     new = old.add_nodes(graph_file(arguments.new, arguments, old.graph.directed))
-    new.write(folder)
+    new.write(draft.folder, name=draft.name)
     return f"{len(new.nodes) - len(old.nodes):,} new nodes"
 
 
-def _add_rows(old: hk.TSNE, arguments: Namespace, folder: Path) -> str:
+def _add_rows(old: hk.TSNE, arguments: Namespace, draft: Draft) -> str:
     table = table_file(
         arguments.new, like=old.recipe, scale=False, **chosen(arguments, *TEXT_OPTIONS)
     )
     new = old.add_rows(table)
     had_rows = arguments.rows is None
-    new.write(folder, keep_rows=arguments.keep_rows or had_rows)
+    new.write(draft.folder, name=draft.name, keep_rows=arguments.keep_rows or had_rows)
     unusual = int((new.attributes["novelty"][len(old.embedding_) :] > 1).sum())
     return (
         f"{table.data.shape[0]:,} new rows, of which {unusual:,} are unlike any that were mapped "

@@ -2,6 +2,7 @@ import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import keras
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -12,7 +13,8 @@ import hypkeras as hk
 
 @pytest.fixture(scope="module")
 def alone(karate, blobs):
-    results = {"parametric": hk.ParametricTSNE(epochs=2, random_state=0).fit_transform(blobs[0])}
+    tsne = hk.ParametricTSNE(encoder=keras.layers.Dense(2), epochs=1, random_state=0)
+    results = {"parametric": tsne.fit_transform(blobs[0])}
     for method in ("walks", "edges", "paper"):
         results[method] = hk.embed_graph(
             karate, 4, method, epochs=1, learning_rate=0.1, verbose=0
@@ -36,7 +38,7 @@ def test_maps_pictures_and_runs_work_inside_a_scope(blobs, flat_map, karate, tmp
     with tf.distribute.MirroredStrategy(["CPU:0"]).scope():
         tsne = hk.TSNE(random_state=0).fit(blobs[0])
         tsne.save(tmp_path / "map")
-        placed = hk.load(tmp_path / "map").transform(blobs[0][:5])
+        placed = hk.load(tmp_path / "map", rows=blobs[0]).transform(blobs[0][:5])
         embedding = hk.embed_graph(karate, dim=4, epochs=1, verbose=0)
         embedding.plot()
         embedding.save(tmp_path / "graph")

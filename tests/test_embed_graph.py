@@ -77,8 +77,8 @@ def test_a_deep_tree_stays_finite_and_distinct():
     [
         ([], {}, "empty"),
         (nx.empty_graph(3), {}, "empty"),
-        ([("a", "b", -1)], {}, "'a' to 'b' has weight -1"),
-        ([("a", "b", np.nan)], {}, "weight nan"),
+        ([("a", "b", -1)], {}, r"Row 0.*negative \(-1\)"),
+        (nx.Graph([("a", "b", {"weight": np.nan})]), {}, "'a' to 'b' has weight nan"),
         ([(1, "1"), (1, 2)], {}, "differ as text"),
         ([(0, 1)], {"dim": 1}, "`dim`"),
         ([(0, 1)], {"dim": 10**12}, "not enough memory"),

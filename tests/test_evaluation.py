@@ -78,12 +78,11 @@ def test_a_map_is_scored_like_an_embedding(disk_map, parametric, blobs):
 
     joint = hk.affinities.affinities(rows).joint.toarray()
     exact = hk.losses.KLDivergence()(joint, hk.layers.PairKernel()(parametric.embedding_))
+    recall = evaluation.map_quality(rows, parametric.embedding_).overall["recall"]
     assert hk.evaluate(parametric)["euclidean"].to_dict() == pytest.approx(
-        {"kl_divergence": float(exact)}, abs=0.03
+        {"kl_divergence": float(exact), "recall": recall}, abs=0.03
     )
     assert hk.evaluate(parametric, data=rows).loc["trustworthiness", "euclidean"] > 0.9
-    with pytest.raises(ValueError, match="does not hold its data"):
-        hk.evaluate(parametric, tasks=["fidelity"])
 
 
 def test_a_hundred_numbered_classes_are_classes_and_ages_are_amounts():

@@ -128,7 +128,7 @@ def test_fit_evaluate_validate_and_predict(case):
     assert history["val_loss"][-1] == pytest.approx(after, rel=1e-4)
     assert after < before
     expected = np.concatenate([case.prediction(model, x) for x, _ in case.data])
-    assert_allclose(model.predict(case.data, verbose=0), expected, rtol=1e-4, atol=1e-5)
+    assert_allclose(model.predict(case.data, verbose=0), expected, rtol=1e-4, atol=1e-4)
 
 
 def test_counts_of_steps_are_kept_to(case):

@@ -12,6 +12,7 @@ import pytest
 
 import hypkeras as hk
 from hypkeras.basics import checks, machine, threads
+from hypkeras.forces.attraction import attraction
 
 
 @pytest.mark.parametrize(
@@ -86,3 +87,9 @@ logging.basicConfig(stream=sys.stdout, format="mine: %(message)s")
 logging.warning("hello")
 """
     assert python("-c", script, cwd=tmp_path) == "mine: hello\n"
+
+
+def test_the_variants_of_a_compiled_loop_have_names_of_their_own():
+    # With one name, those that two processes had cached would crash whichever loaded both.
+    names = {attraction(width, curved).__qualname__ for width in (2, 4) for curved in (False, True)}
+    assert len(names) == 4

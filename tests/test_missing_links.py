@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score
 
 import hypkeras as hk
-from hypkeras.graph_embedding import embedding as embedding_module
+from hypkeras.graph_embedding import network_questions
 
 
 def embedded(graph, dim=8, method="links", **options):
@@ -69,7 +69,7 @@ def test_among_limits_both_kinds_of_answer(split):
 def test_a_run_keeps_its_calibration(split, tmp_path, monkeypatch):
     embedding, _ = split
     embedding.save(tmp_path / "run")
-    monkeypatch.delattr(embedding_module, "calibrated_weights")
+    monkeypatch.delattr(network_questions, "calibrated_weights")
     assert hk.load(tmp_path / "run").missing_links() == embedding.missing_links()
 
 

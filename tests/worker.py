@@ -3,6 +3,7 @@
 import json
 import os
 
+import keras
 import networkx as nx
 import numpy as np
 import tensorflow as tf
@@ -25,6 +26,6 @@ with strategy.scope():
         )
         results[method] = {"points": found.tangent, "loss": found.history[-1]["loss"]}
     rows = make_blobs(300, 8, centers=4, random_state=0)[0]
-    tsne = hk.ParametricTSNE(epochs=2, random_state=0).fit(rows)
+    tsne = hk.ParametricTSNE(encoder=keras.layers.Dense(2), epochs=1, random_state=0).fit(rows)
     results["parametric"] = {"points": tsne.embedding_, "loss": tsne.history_[-1]["loss"]}
 print(json.dumps(results, default=np.ndarray.tolist))

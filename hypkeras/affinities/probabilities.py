@@ -70,6 +70,8 @@ class Affinities:
         weights = self.packed.data.reshape(len(widths), -1)
         blocks = pieces(len(widths), 1 + _DISTANCES_AT_ONCE // widths[0])
         places = np.vstack([smallest(-weights[some], k)[0] for some in blocks])
+        likeliest_first = np.argsort(-np.take_along_axis(weights, places, axis=1), axis=1)
+        places = np.take_along_axis(places, likeliest_first, axis=1)
         columns = np.take_along_axis(self.packed.indices.reshape(weights.shape), places, axis=1)
         return self.order[columns[np.argsort(self.order)]].astype(np.int32)
 

@@ -21,12 +21,13 @@ class Labels:
     """`members[row, column]` is true where a row has the label `classes[column]`.
 
     A row may have several labels, or none. `unknown` counts the names that were given a label,
-    but have no row.
+    but have no row. `are_amounts` says so where the values alone might not.
     """
 
     classes: np.ndarray
     members: sp.csr_array
     unknown: int = 0
+    are_amounts: bool = False
 
     @classmethod
     def from_pairs(cls, rows: np.ndarray, values: Any, count: int) -> Labels:
@@ -46,7 +47,7 @@ class Labels:
     @property
     def continuous(self) -> bool:
         """Whether these are amounts: fractions, or many integers that do not number classes."""
-        if self.fractional:
+        if self.fractional or self.are_amounts:
             return True
         if self.classes.dtype.kind == "U" or self._overlap:
             return False
@@ -127,6 +128,24 @@ def as_labels(labels: Any, count: int, index: NodeIndex | None = None) -> Labels
     if labels.members.shape[0] != count:
         raise ValueError(f"There are {labels.members.shape[0]:,} labels for {count:,} rows.")
     return labels
+
+
+def as_amounts(values: np.ndarray) -> Labels:
+    return replace(Labels.from_pairs(np.arange(len(values)), values, len(values)), are_amounts=True)
+
+
+def columns_as_labels(columns: Mapping[Any, Any] | pd.DataFrame) -> dict[str, Labels]:
+    """Those that have any value. Lists are several labels, and other objects are left out."""
+    found = {}
+    for title, values in columns.items():
+        series = pd.Series(values).reset_index(drop=True)
+        is_nested = series.dtype == object and any(isinstance(one, Mapping) for one in series[:100])
+        cells = series.astype(object).explode()
+        if not is_nested and (cells.notna() & (cells != "")).any():
+            found[str(title)] = Labels.from_pairs(
+                cells.index.to_numpy(), cells.to_numpy(), len(series)
+            )
+    return found
 
 
 def _is_by_name(labels: Any, index: NodeIndex) -> bool:

@@ -24,6 +24,10 @@ def kernel(function: Callable | None = None, **options: Any) -> Any:
     # Plain loops that release the interpreter compile in a fraction of the time that numba's own
     # parallel ones take, and bring no second thread pool to fight with TensorFlow's.
     options = {"nogil": True, "fastmath": True, "error_model": "numpy", **options}
+    # numba tells a loop's variants apart by a counter, which is the same in every process. Two that
+    # were cached by different processes would then clash, unless their names differ.
+    constants = [cell.cell_contents for cell in function.__closure__ or ()]
+    function.__qualname__ += "".join(f"_{one}" for one in constants if isinstance(one, int))
     try:
         return numba.njit(function, cache=True, **options)
     except RuntimeError:  # no folder for the cache can be written, so each process compiles

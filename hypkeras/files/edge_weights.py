@@ -36,7 +36,7 @@ def find_denied(table: Table, ends: Ends) -> tuple[Column | None, np.ndarray]:
             edges = [end.texts().to_pandas() for end in ends]
             balance = pd.Series(np.where(is_denied, -1, 1)).groupby(edges).transform("sum")
             is_denied = is_denied | (balance.to_numpy() <= 0)
-        if is_denied.any():
+        if is_denied.any() and not are("-.*", column.texts()).all():
             return column, is_denied
     return None, np.zeros(table.count, bool)
 

@@ -11,23 +11,18 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import tensorflow as tf
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from hypkeras import geometry
 from hypkeras.files import word2vec
 from hypkeras.files.label_file import graph_labels
 from hypkeras.graph_embedding import exports, run_files
 from hypkeras.graph_embedding.alignment import aligned_points
-from hypkeras.graph_embedding.communities import community_labels
 from hypkeras.graph_embedding.growth import check_reachable
 from hypkeras.graph_embedding.item_questions import ItemQuestions
-from hypkeras.graph_embedding.layout import flat_layout
 from hypkeras.graph_embedding.methods import method_for
-from hypkeras.graph_embedding.network_questions import NetworkQuestions
+from hypkeras.graph_embedding.pictures import Pictures
 from hypkeras.graph_embedding.preparation import extended
 from hypkeras.graph_embedding.training import inherit
-from hypkeras.plots import Page, Scene, draw
 from hypkeras.runs.folder import check_free, replace_file, writing
 from hypkeras.serving.ancestor_service import AncestorService
 from hypkeras.serving.graph_service import GraphService
@@ -35,7 +30,7 @@ from hypkeras.serving.item_service import ItemService
 
 
 @dataclass(eq=False, repr=False)
-class GraphEmbedding(NetworkQuestions, ItemQuestions):
+class GraphEmbedding(Pictures, ItemQuestions):
     """What `embed_graph` and `load` return. Arrays are float64, with a row for each of `nodes`.
 
     Every answer comes from the model's weights as they are now. The methods that take `nodes`
@@ -123,47 +118,6 @@ class GraphEmbedding(NetworkQuestions, ItemQuestions):
         check_free(Path(path), overwrite)
         replace_file(Path(path), word2vec.as_text(self.nodes, self.tangent).encode())
 
-    def scene(self, labels: Any = None, most: int = 100_000) -> Scene:
-        """What pictures show.
-
-        Args:
-            labels: As `embed_graph` takes them; by default those that it was given, or if it was
-                given none, a hierarchy's top branches or a network's `communities`.
-            most: More than two dimensions are mapped to two, for at most this many nodes.
-        """
-        labels = self.labels if labels is None else graph_labels(labels, self.graph)
-        scene = Scene(self.tangent, self.geometry, names=self.nodes, labels=labels)
-        scene = self._as_hierarchy(scene) if self.is_hierarchy else self._as_network(scene)
-        if self.model.dim == 2:
-            return scene
-        scene = scene.sample(most)
-        tangent, note = self._cached(f"layout {most}", lambda: flat_layout(scene))
-        return replace(scene, tangent=tangent.copy(), note=f"{note} {scene.note}".strip())
-
-    def _as_network(self, scene: Scene) -> Scene:
-        labels = scene.labels or community_labels(self.communities().to_numpy())
-        return replace(scene, labels=labels, links=self._cached("links", self.graph.links))
-
-    def _as_hierarchy(self, scene: Scene) -> Scene:
-        taxonomy = self._taxonomy
-        return replace(
-            scene,
-            labels=scene.labels or taxonomy.branches(),
-            links=taxonomy.parents + taxonomy.parents.T,
-            parents=taxonomy.parents,
-            weights=taxonomy.forest.sizes,
-        )
-
-    def plot(
-        self, labels: Any = None, axes: Axes | None = None, title: str | None = None, hubs: int = 10
-    ) -> Figure:
-        """Draw it, coloured by `labels`. `plots.draw` describes `axes`, `title` and `hubs`."""
-        return draw(self.scene(labels), axes=axes, title=title, hubs=hubs)
-
-    def explore(self, labels: Any = None) -> Page:
-        """The interactive page, coloured by `labels`, which shows itself in a notebook."""
-        return Page(self.scene(labels))
-
     def save(self, path: str | os.PathLike, overwrite: bool = False, *, labels: Any = None) -> None:
         """Write a run folder, which `hypkeras.load` opens.
 
@@ -173,14 +127,15 @@ class GraphEmbedding(NetworkQuestions, ItemQuestions):
             labels: To keep with the run, in place of those that `embed_graph` was given.
         """
         with writing(path, overwrite) as draft:
-            self.write(draft.folder, labels=labels)
+            self.write(draft.folder, labels=labels, name=draft.name)
 
-    def write(self, folder: Path, *, labels: Any = None) -> None:
-        """Fill an empty `folder`, with any `labels`. `save` is the safe way to call this."""
+    def write(self, folder: Path, *, labels: Any = None, name: str = "") -> None:
+        """Fill an empty `folder`, with any `labels`, and a `name` for its page. `save` is safer."""
+        scene = self.scene(labels, with_columns=True)
+        scene.title = name or scene.title
         labels = self.labels if labels is None else graph_labels(labels, self.graph)
-        scene = self.scene(labels)
-        for name in ("queries", "links", "candidates", "taxonomy"):  # exporting needs their memory
-            self._cache.pop(name, None)
+        for part in ("queries", "links", "candidates"):  # exporting needs their memory
+            self._cache.pop(part, None)
         # Once the run is loaded, its features are gone and calibrating would be too late.
         if method_for(self.settings).predicts_links or self.has_points_from_features:
             self._calibrated()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -121,7 +122,16 @@ class Taxonomy:
         """At least this many leaves are under each node."""
         return self.forest.subtree_sums(self._is_leaf)
 
-    def branches(self) -> Labels:
+    @property
+    def sizes(self) -> np.ndarray:
+        """Each node's descendants, with itself; without the closure, those by one parent each."""
+        return np.maximum(self.forest.sizes, 1 + self.graph.adjacency.count_nonzero(axis=0))
+
+    @property
+    def depths(self) -> np.ndarray:
+        return self.forest.path_sums(np.ones(len(self.graph.nodes))) - 1
+
+    def branches(self, captions: Sequence[str] | None) -> Labels:
         """Each node's top branch. One that holds most of the nodes gives way to its own."""
         parent, sizes = self.forest.parent[:-1], self.forest.sizes
         count = len(parent)
@@ -132,6 +142,8 @@ class Taxonomy:
         # A leaf that hangs from the trunk is no branch, and takes the name of its parent.
         top = np.where((sizes[top] == 1) & (parent[top] < count), parent[top], top)
         names = self.queries.index.texts.to_numpy()
+        if captions is not None:
+            names = np.where(np.array(captions, object) == "", names, np.array(captions, object))
         return Labels.from_pairs(np.arange(count), names[top], count)
 
     def _lines(self, rows: np.ndarray) -> pd.DataFrame:

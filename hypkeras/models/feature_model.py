@@ -53,7 +53,8 @@ class FeatureModel(GuardedModel):
         self.sharpness = check_positive("sharpness", sharpness)
         self.power = check_positive("power", power)
         self.space = geometries.get(geometry)
-        self.built = all(layer.built for layer in self.layers)
+        # A loaded Sequential has its weights before it counts as built.
+        self.built = all(layer.built or layer.weights for layer in self.layers)
 
     def call(self, inputs: Sequence[tf.Tensor], training: bool = False) -> tf.Tensor:
         queries, matches, rivals, offsets = inputs

@@ -8,14 +8,10 @@ import json
 from importlib.resources import files
 from string import Template
 
-import numpy as np
-from matplotlib.colors import to_hex
-
-from hypkeras.plots.colours import Colouring
+from hypkeras.plots.page_data import page_data
 from hypkeras.plots.scene import Scene
 
-_MOST_EDGES = 500_000
-_MOST_POINTS = 200_000
+_FOLDER = files("hypkeras.plots") / "explorer"
 
 
 class Page:
@@ -26,39 +22,26 @@ class Page:
     """
 
     def __init__(self, scene: Scene) -> None:
-        self.html = _render(scene)
+        self.html = Template((_FOLDER / "index.html").read_text("utf-8")).substitute(
+            title=html.escape(scene.title or "Embedding"),
+            style=(_FOLDER / "style.css").read_text("utf-8"),
+            # With no `<` left, no name can close the element that holds it.
+            data=json.dumps(page_data(scene), separators=(",", ":")).replace("<", "\\u003c"),
+            modules=json.dumps({"imports": _modules()}),
+        )
 
     def _repr_html_(self) -> str:
         # The frame walls the page off from the notebook's own scripts and styles.
-        style, source = "width:100%;height:640px;border:0", html.escape(self.html)
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{source}"></iframe>'
+        return (
+            '<iframe sandbox="allow-scripts allow-downloads" style="width:100%;height:640px;'
+            f'border:0" srcdoc="{html.escape(self.html)}"></iframe>'
+        )
 
 
-def _render(scene: Scene) -> str:
-    scene = scene.sample(_MOST_POINTS).off_the_rim()
-    colouring, edges = Colouring.of(scene.labels, len(scene.tangent)), scene.edges(_MOST_EDGES)
-    note = scene.note
-    if len(edges) < scene.degree.sum() // 2:
-        note += f" It holds {len(edges):,} of the {scene.degree.sum() // 2:,} edges."
-    data = {
-        "hyperbolic": scene.space.curved,
-        "tangent": _packed(scene.tangent, "<f8"),
-        "edges": _packed(edges, "<u4"),
-        "codes": _packed(colouring.codes, "u1"),
-        "palette": [to_hex(colour) for colour in colouring.palette],
-        "key": colouring.key,
-        "limits": colouring.limits,
-        "names": None if scene.names is None else [str(name) for name in scene.names],
-        "labels": None if scene.labels is None else scene.labels.texts().tolist(),
-        "note": note,
+def _modules() -> dict[str, str]:
+    """Each script as an address that holds it, so that they import one another with no bundler."""
+    scripts = sorted((one for one in _FOLDER.iterdir() if one.name.endswith(".js")), key=str)
+    encoded = {script.name: base64.b64encode(script.read_bytes()).decode() for script in scripts}
+    return {
+        f"explorer/{name}": f"data:text/javascript;base64,{code}" for name, code in encoded.items()
     }
-    source = files("hypkeras.plots")
-    return Template(source.joinpath("page.html").read_text("utf-8")).substitute(
-        # With no `<` left, no name can close the element that holds it.
-        data=json.dumps(data).replace("<", "\\u003c"),
-        script=source.joinpath("page.js").read_text("utf-8"),
-    )
-
-
-def _packed(array: np.ndarray, dtype: str) -> str:
-    return base64.b64encode(array.astype(dtype).tobytes()).decode()

@@ -49,9 +49,8 @@ def draw(
         faintness = float(np.clip(8 / np.sqrt(len(edges)), 0.05, 0.6))
         style = {"color": "#50555c", "alpha": faintness, "linewidth": 0.3 + faintness / 2}
         axes.add_collection(LineCollection(list(curves), zorder=2, **style))  # type: ignore[arg-type]
-    colouring, degree = Colouring.of(scene.labels, len(xy)), scene.prominence
-    scale = np.sqrt((1 + degree) / (1 + np.median(degree))).clip(0.7, 12)
-    draw_points(axes, xy, colouring, bounds, scale)
+    colouring = Colouring.of(scene.labels, len(xy))
+    draw_points(axes, xy, colouring, bounds, scene.dot_areas)
     colouring.explain(axes, key_title)
     if scene.names is not None and len(edges):
         _name_hubs(axes, scene, xy / (bounds[1] - bounds[0]), xy, hubs)
@@ -73,7 +72,7 @@ def _name_hubs(axes: Axes, scene: Scene, shares: np.ndarray, xy: np.ndarray, cou
     degree = scene.prominence
     rows = np.argsort(-degree, kind="stable")[: 5 * count]
     for row in rows[degree[rows] >= 1.5 * np.median(degree)]:
-        name = plain(scene.names[row], 24)
+        name = plain((scene.captions and scene.captions[row]) or scene.names[row], 24)
         gaps = ((abs(shares[row] - at), 0.007 * (len(name) + width + 1)) for at, width in taken)
         if len(taken) < count and all(gap[0] > reach or gap[1] > 0.03 for gap, reach in gaps):
             taken.append((shares[row], len(name)))

@@ -31,6 +31,11 @@ class Draft:
     root: Path
 
     @property
+    def name(self) -> str:
+        """That of the finished run."""
+        return self.root.stem
+
+    @property
     def folder(self) -> Path:
         return self.root / "run"
 

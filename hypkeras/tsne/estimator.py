@@ -21,7 +21,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hypkeras import geometry as geometries
 from hypkeras.affinities import Distance
-from hypkeras.basics.labels import as_labels
+from hypkeras.basics.labels import Labels, as_amounts, as_labels, columns_as_labels
 from hypkeras.evaluation.maps import map_quality, recall_of
 from hypkeras.files.new_rows import check_all_kept, conformed, is_table
 from hypkeras.files.recipe import Recipe
@@ -55,7 +55,7 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     kl_divergence_: float
     _positions: np.ndarray  # as training holds them: `radius * direction` if hyperbolic
     _about: About
-    _neighbours: np.ndarray | None = None  # each row's nearest, as `fit` found them
+    neighbours_: np.ndarray | None = None  # each row's nearest, as `fit` found them
 
     @property
     def space(self) -> Space:
@@ -103,20 +103,26 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         points = self.polar_
         return self.space.distance(points, points[row]).numpy()
 
-    def scene(self, labels: Any = None, names: Sequence[Any] | None = None) -> Scene:
+    def scene(
+        self, labels: Any = None, names: Sequence[Any] | None = None, with_columns: bool = False
+    ) -> Scene:
         """What pictures show.
 
         Args:
             labels: A class or an amount for each row, or the title of a column of the table or a
                 gene's name; by default the `y` of `fit`.
             names: One for each row; by default a DataFrame's index or an embedding's nodes.
+            with_columns: Add all that the page can show and colour by.
         """
         check_is_fitted(self)
         positions = self._positions
         count, dim = positions.shape
+        report = self._about.report
+        title = str(report.get("label") or "label") if labels is None else "label"
         labels = self._about.labels if labels is None else labels
         if isinstance(labels, str):
             rows, _ = self.mapped_rows() or (None, None)
+            title = labels
             labels = self._about.column(labels, rows, getattr(self, "feature_names_in_", None))
         names = self._about.names if names is None else pd.Index(names, dtype=object).tolist()
         if names is not None and len(names) != count:
@@ -127,7 +133,15 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             names=names,
             labels=None if labels is None else as_labels(labels, count),
             note=f"The two widest of {dim} dimensions." if dim > 2 else "",
+            labels_title=title,
+            columns=self._columns(self.quality()) if with_columns else {},
+            title=report.get("file", ""),
+            summary=f"t-SNE of {count:,} rows" + f" of {report.get('file')}" * ("file" in report),
         )
+
+    def _columns(self, quality: dict[str, np.ndarray]) -> dict[str, Labels]:
+        trust = {f"trust: {name}": as_amounts(values) for name, values in quality.items()}
+        return trust | columns_as_labels(self.attributes)
 
     def plot(
         self, labels: Any = None, axes: Axes | None = None, title: str | None = None
@@ -137,7 +151,7 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def explore(self, labels: Any = None, names: Sequence[Any] | None = None) -> Page:
         """The interactive page, with `labels` and `names`, which shows itself in a notebook."""
-        return Page(self.scene(labels, names))
+        return Page(self.scene(labels, names, with_columns=True))
 
     def save(
         self,
@@ -158,7 +172,9 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
                 Whoever gets the folder then gets the data.
         """
         with writing(path, overwrite) as draft:
-            self.write(draft.folder, labels=labels, names=names, keep_rows=keep_rows)
+            self.write(
+                draft.folder, labels=labels, names=names, keep_rows=keep_rows, name=draft.name
+            )
 
     def write(
         self,
@@ -167,14 +183,16 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         labels: Any = None,
         names: Sequence[Any] | None = None,
         keep_rows: bool = False,
+        name: str = "",
     ) -> None:
-        """Fill an empty `folder`, with `labels`, `names` and `keep_rows` as `save` takes them.
+        """Fill an empty `folder`, with `labels`, `names`, `keep_rows`, and a `name` for its page.
 
         `save` is the safe way to call this.
         """
         scene = self.scene(labels, names)
         stored, served, rows = self._stored(keep_rows)
         about = replace(self._about, names=scene.names, labels=scene.labels, quality=self.quality())
+        scene = replace(scene, columns=self._columns(about.quality), title=name or scene.title)
         run = run_files.MapRun(
             model=stored,
             positions=self._positions,
@@ -205,8 +223,8 @@ class MapEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         if found is not None and 2 * QUALITY_NEIGHBOURS < count <= _MOST_FULLY_JUDGED:
             rows, distance = found
             return vars(map_quality(rows, self.embedding_, metric=distance, geometry=self.geometry))
-        if self._neighbours is not None:
-            return {"recall": recall_of(self._neighbours, self.embedding_, self.geometry)}
+        if self.neighbours_ is not None:
+            return {"recall": recall_of(self.neighbours_, self.embedding_, self.geometry)}
         return self._about.quality
 
     @classmethod

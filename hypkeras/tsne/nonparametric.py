@@ -169,7 +169,7 @@ class TSNE(RowKeeper):
         self.kl_divergence_ = self.history_[-1]["loss"]
         self.n_iter_ = int(self.model_.optimizer.iterations)
         self.learning_rate_ = planned.rate
-        self._neighbours = planned.affinities.nearest(QUALITY_NEIGHBOURS)
+        self.neighbours_ = planned.affinities.nearest(QUALITY_NEIGHBOURS)
         self.metric_ = distance.metric if isinstance(distance.metric, str) else None
         del planned  # its affinities are large, and the rows are about to be copied
         self._describe(about)

@@ -161,7 +161,7 @@ class ParametricTSNE(MapEstimator):
         self.model_ = model
         self._positions = self._encode(rows)
         self.kl_divergence_ = _divergence(self._positions, guide)
-        self._neighbours = guide.affinities.nearest(QUALITY_NEIGHBOURS)
+        self.neighbours_ = guide.affinities.nearest(QUALITY_NEIGHBOURS)
         self._describe(About.of(X, y))
         return self
 

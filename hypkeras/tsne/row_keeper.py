@@ -77,7 +77,7 @@ class RowKeeper(MapEstimator):
         scores = additions.novelty(as_metric(distance), mapped, data, self._threads)
         grown = copy.copy(self)
         grown.model_ = self.model_.like(np.vstack([self._positions, self._placed(data, distance)]))
-        grown._neighbours = None
+        grown.neighbours_ = None
         grown._describe(
             additions.about_both(self._about, mapped.shape[0], new or Vectors(data), scores)
         )
