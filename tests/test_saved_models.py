@@ -19,7 +19,8 @@ SAVED = Path(__file__).parents[1] / "saved_models"
 def opened(name):
     folder = SAVED / name
     written_by = json.loads((folder / "run.json").read_text())["versions"]["keras"]
-    if name.startswith("parametric") and Version(keras.__version__) < Version(written_by):
+    has_stock_layers = name.startswith(("parametric", "parents", "features"))
+    if has_stock_layers and Version(keras.__version__) < Version(written_by):
         pytest.skip(f"Keras {written_by} gave its encoder's layers arguments that are new")
     served = tf.saved_model.load(folder / "saved_model")
     return hk.load(folder), np.load(folder / "embedding.npz"), served
@@ -55,3 +56,25 @@ def test_a_map_run(kind, version):
     rows = load_iris().data.astype(np.float32) + 0.013
     answer = served.signatures["transform"](x=tf.constant(rows))
     assert_allclose(run.transform(rows), answer["points"], atol=1e-3)
+
+
+def test_a_tables_run_that_keeps_its_rows():
+    run, _, served = opened("table_v2")
+    table = load_iris(as_frame=True).data + 0.013
+    answer = served.signatures["transform"](x=tf.constant(table, tf.float32))
+    assert_allclose(run.transform(table.iloc[:, ::-1]), answer["points"], atol=1e-3)
+
+
+def test_a_taxonomys_run_with_features():
+    run, _, served = opened("parents_v2")
+    row = np.eye(32, dtype=np.float32)[:1]
+    answer = served.signatures["suggest_parents"](features=tf.constant(row), k=tf.constant(3))
+    chances = [chance for _, chance in run.suggest_parents(row, k=3)[0]]
+    assert_allclose(chances, answer["probability"][0], atol=1e-4)
+
+
+def test_a_networks_run_with_features():
+    run, _, served = opened("features_v2")
+    row = np.eye(34, dtype=np.float32)[:1]
+    answer = served.signatures["transform"](features=tf.constant(row))
+    assert_allclose(run.transform(row)[:, 1:], answer["direction"], atol=1e-4)

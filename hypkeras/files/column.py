@@ -157,6 +157,7 @@ def as_names(parts: Sequence[pa.Array]) -> pd.Series:
         whole.append(cells)
     cells = pa.chunked_array(whole, pa.large_string())
     try:
+        cells[:_SAMPLE].cast(pa.int64())  # failing on all of them would take long
         numbers = cells.cast(pa.int64())
     except pa.ArrowInvalid:
         return cells.to_pandas()

@@ -16,6 +16,7 @@ from hypkeras.files.refusal import AmbiguousFileError
 from hypkeras.files.table import Table
 
 _NO_PARENT = rf"{MISSING}|-1(\.0+)?"
+_LONGEST_GAP = 4  # letters, as in NULL
 # Among many words, some are bound to be `none` or `null`, so only these are doubted.
 _WRITTEN_FOR_GAPS = "NA", "N/A", "NULL", "NaN", "\\N", "#N/A"
 
@@ -48,9 +49,7 @@ def numbered(names: pd.Series) -> tuple[np.ndarray, pd.Index]:
 
 def _find_gaps(ends: Ends, sources: pa.Array, targets: pa.Array) -> list[str]:
     """`NA` stands for no parent, unless it is also a child's name."""
-    if not ends.is_hierarchy and _are_digits(targets):
-        return []
-    distinct = targets.unique()
+    distinct = targets.filter(pc.less_equal(pc.binary_length(targets), _LONGEST_GAP)).unique()
     unusual = distinct.filter(are(_NO_PARENT if ends.is_hierarchy else MISSING, distinct))
     gaps = [cell for cell in unusual.to_pylist() if cell and not _is_in(sources, [cell]).any()]
     if ends.is_hierarchy or ends.target.is_numeric:
@@ -61,10 +60,6 @@ def _find_gaps(ends: Ends, sources: pa.Array, targets: pa.Array) -> list[str]:
             {"a gap": {"missing": cell}, "a name": {"missing": ""}},
         )
     return []
-
-
-def _are_digits(cells: pa.Array) -> bool:
-    return pc.all(pc.ascii_is_decimal(cells)).as_py()
 
 
 def _check_lone_names(

@@ -28,10 +28,10 @@ export class NamePainter {
       this.#write(context, view, row, captions?.[row] || ids[row], sides);
 
     context.font = "bold 12px system-ui, sans-serif";
-    for (const row of chosen < 0 ? [] : [chosen, ...path]) write(row, 8);
+    for (const row of chosen < 0 ? [] : [chosen, ...path]) write(row, Infinity);
     if (!edges.length && shown.length > FEW_POINTS) this.#writeClasses(context, state);
     context.font = "12px system-ui, sans-serif";
-    for (const row of linked.slice(0, FEW_POINTS)) write(row, 4);
+    for (const row of linked.slice(0, Math.min(HUBS * view.zoom, FEW_POINTS))) write(row, 4);
     if (hasNames)
       for (const row of candidates(state, shown)) write(row, shown.length < 100 ? 4 : 1);
   }
@@ -71,6 +71,8 @@ export class NamePainter {
       [-across, up],
       [across, up],
       [-across, -up],
+      [0, -2 * up - 2],
+      [0, 2 * up + 2],
     ];
     for (const [right, down] of shifts.slice(0, sides)) {
       const left = Math.min(Math.max(view.left[row] + right, half), view.width - half);

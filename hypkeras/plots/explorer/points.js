@@ -8,7 +8,7 @@ const LARGEST_RADIUS = 7;
 
 /** In CSS pixels. Points grow as the user zooms, though more slowly than the gaps between them. */
 export function pointRadius(view) {
-  const fitting = (0.17 * view.scale) / view.zoom / Math.sqrt(count);
+  const fitting = (0.24 * view.scale) / view.zoom / Math.sqrt(count);
   return Math.min(Math.min(Math.max(fitting, 0.6), 4.5) * view.zoom ** 0.4, LARGEST_RADIUS);
 }
 
