@@ -166,5 +166,5 @@ def _find_format(source: Source) -> str:
     refuse_unread(source)
     if "adjlist" in source.name.lower():
         return "adjlist"
-    by_suffix = {".sif": "sif", ".nwk": "newick", ".newick": "newick"}
+    by_suffix = {".sif": "sif", ".json": "json", ".nwk": "newick", ".newick": "newick"}
     return by_suffix.get(source.suffix) or ("paths" if is_path_list(source) else "edges")

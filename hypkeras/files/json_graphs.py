@@ -53,6 +53,8 @@ def _from_node_links(document: dict[str, Any], options: EdgeOptions) -> Graph:
     used = {end for pair in ends for end in pair}
     if not used <= set(ids) and used <= set(range(len(ids))):  # as in D3's older files
         ends = [[ids[end] for end in pair] for pair in ends]
+    elif unknown := used - set(ids):
+        raise ValueError(f"Its links name {listed(list(unknown))}, which are not among its nodes.")
     is_directed = bool(document.get("directed"))
     edges = [Edge(a, b, is_directed, link) for (a, b), link in zip(ends, links, strict=True)]
     plain = [{name: value for name, value in one.items() if name != key} for one in records]

@@ -9,11 +9,11 @@ from typing import Any
 
 import h5py
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import scipy.io
 import scipy.sparse as sp
 
+from hypkeras.basics.names import listed
 from hypkeras.files.column import Column, as_names
 from hypkeras.files.edge_options import EdgeOptions
 from hypkeras.files.source import Source
@@ -107,6 +107,8 @@ def _hdf5_variables(file: Any) -> dict[str, Any]:
 def is_matrix(table: Table, options: EdgeOptions) -> bool:
     """Numbers whose rows and columns have the same names, or a square of them with none."""
     first, *rest = table.columns
+    if len(rest) > 1 and _names_columns(first, rest):
+        return True
     if len(rest) < 2 or not all(column.is_numeric or not len(column.sample) for column in rest):
         return False
     if not table.is_titled or (first.is_numeric and table.count == len(table.columns)):
@@ -115,10 +117,17 @@ def is_matrix(table: Table, options: EdgeOptions) -> bool:
         values = table.numbers(table.columns)
         is_plain = len(values) > _MOST_EDGE_COLUMNS or np.array_equal(values, values.T)
         return bool(is_plain and (len(values) > _MOST_EDGE_COLUMNS or not values.diagonal().any()))
-    if set(first.texts().to_pylist()) == {column.title for column in rest}:
-        return True
     is_wide = len(rest) > _MOST_EDGE_COLUMNS or options.bipartite
     return bool(is_wide and not first.title and first.is_unique and not first.counts_rows)
+
+
+def _names_columns(first: Column, rest: list[Column]) -> bool:
+    """Whether most rows have the name of a column."""
+    if first.count > 2 * len(rest):
+        return False
+    titles = {column.title.casefold() for column in rest if column.title}
+    named = sum(name.casefold() in titles for name in first.texts().to_pylist())
+    return 2 * named > max(first.count, len(rest))
 
 
 def from_matrix_table(table: Table, options: EdgeOptions) -> Graph:
@@ -130,13 +139,18 @@ def from_matrix_table(table: Table, options: EdgeOptions) -> Graph:
         return from_matrix(values, options)
     column_names = _titles(columns)
     row_names = as_names([first.texts()]).tolist() if has_row_names else column_names
-    if set(row_names) != set(column_names) and options.bipartite is None:
+    rows, titles = ([str(name).casefold() for name in one] for one in (row_names, column_names))
+    if options.bipartite or (options.bipartite is None and not set(rows) & set(titles)):
         return from_matrix(values, replace(options, bipartite=True), (row_names, column_names))
-    if not options.bipartite:
-        if set(row_names) != set(column_names):
-            raise ValueError("Its rows and columns have different names, so it has two sides.")
-        values, column_names = values[:, pd.Index(column_names).get_indexer(row_names)], row_names
-    return from_matrix(values, options, (row_names, column_names))
+    if set(row_names) == set(column_names):
+        rows, titles = row_names, column_names
+    if unmatched := sorted(set(rows) ^ set(titles)):
+        raise ValueError(
+            f"It is a matrix, but {listed(unmatched)} name only a row or only a column. If rows "
+            "and columns are two kinds of node, give --bipartite (`bipartite=True` in Python)."
+        )
+    order = [titles.index(name) for name in rows] if rows != titles else slice(None)
+    return from_matrix(values[:, order], options, (row_names, row_names))
 
 
 def _titles(columns: list[Column]) -> list:

@@ -38,7 +38,7 @@ def read_obo(source: Source, options: EdgeOptions) -> Graph:
 
 def read_newick(source: Source, options: EdgeOptions) -> Graph:
     """A clade without a name of its own is `clade 1`, `clade 2` and so on, from the root down."""
-    trees = newick.loads(source.text().replace("\n", ""))
+    trees = newick.loads(source.text().replace("\n", "").strip())
     if len(trees) != 1:
         raise ValueError(
             f"It holds {len(trees):,} trees. Save the one to read in a file of its own."

@@ -114,7 +114,9 @@ def is_list(column: Column) -> bool:
     if column.series is not None and column.is_text:
         first = next(iter(column.series.dropna()), None)
         if isinstance(first, list | np.ndarray):
-            return np.asarray(first).dtype.kind in "biuf"
+            return bool(
+                pd.to_numeric(pd.Series(list(first), dtype=object).map(str), "coerce").notna().any()
+            )
     top = column.texts(slice(20))
     top = top.filter(~are(MISSING, top))
     return len(top) > 0 and bool(are(_LIST, top).all())
@@ -122,8 +124,13 @@ def is_list(column: Column) -> bool:
 
 def _stacked(table: Table, column: Column) -> np.ndarray:
     if column.series is not None and not isinstance(column.series.dropna().iloc[0], str):
-        lists = pa.array(column.series, from_pandas=True)
-        values = lists.flatten().to_numpy(zero_copy_only=False)
+        try:
+            lists = pa.array(column.series, from_pandas=True)
+            values = lists.flatten()
+            values = values if pa.types.is_floating(values.type) else values.cast(pa.float64())
+        except (pa.ArrowInvalid, pa.ArrowTypeError) as error:
+            raise ValueError(f"The lists in {column.key!r} must hold numbers. {error}") from None
+        values = values.to_numpy(zero_copy_only=False)
     else:
         texts = column.texts()
         texts = pc.if_else(are(MISSING, texts), None, texts)

@@ -125,7 +125,7 @@ def read_table(
     if re.match(PARQUET, source.beginning):
         with source.open() as file:
             return from_frame(pd.read_parquet(file))
-    if re.match(RECORDS, source.beginning):
+    if re.match(RECORDS, source.beginning) or source.suffix in (".json", ".jsonl"):
         return from_frame(pd.DataFrame(json_records(source.text()), dtype=object).infer_objects())
     if re.match(WORKBOOK, source.beginning):
         table = from_rows(_sheet(source, options.key), options, evidence)

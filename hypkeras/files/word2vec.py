@@ -29,7 +29,7 @@ def is_word2vec(source: Source) -> bool:
 
 
 def read(source: Source) -> Vectors:
-    lines = [line.rstrip(" ") for line in source.text().rstrip("\n").split("\n")]
+    lines = [line.rstrip(" ") for line in source.text().split("\n") if line.strip()]
     has_sizes = len(lines[0].split(" ")) == 2
     count, dim = map(int, lines.pop(0).split()) if has_sizes else (len(lines), lines[0].count(" "))
     if count != len(lines):
@@ -41,9 +41,7 @@ def read(source: Source) -> Vectors:
         values, is_slip = to_numbers(pc.list_slice(cells, 1).flatten(), ".")
         is_wrong = (is_slip | np.isnan(values)).reshape(count, dim).any(axis=1)
     if is_wrong.any():
-        raise ValueError(
-            f"Line {1 + has_sizes + is_wrong.argmax()} is not a token and {dim} numbers."
-        )
+        raise ValueError(f"Vector {1 + is_wrong.argmax():,} is not a token and {dim} numbers.")
     data = values.reshape(count, dim).astype(np.float32)
     return Vectors(data, names=pc.list_element(cells, 0).to_pylist())
 
