@@ -59,6 +59,13 @@ def test_matrices_and_parquet(tmp_path):
         np.testing.assert_array_equal(hk.read_graph(path).adjacency.toarray(), matrix.toarray())
 
 
+def test_a_matrix_whose_rows_and_columns_are_named_a_little_differently(read):
+    rows = "a,0,1.5,0\nb,1.5,0,2\nc,0,2,0\n"
+    assert edges(read(",A,B,C\n" + rows)) == PATH
+    with pytest.raises(ValueError, match="'c', 'see' name only a row or only a column"):
+        read(",a,b,see\n" + rows)
+
+
 def test_names_survive_exactly(read):
     names = ["007", "1e3", "NA", "null", "Zoë", "12345678901234567890", "Smith, J. R."]
     assert read("".join(f'"{name}",7\n' for name in names)).nodes == [*names, "7"]

@@ -166,7 +166,7 @@ def _label_column(others: list[Column]) -> Column:
 
 
 def _repeats(column: Column) -> bool:
-    filled = np.count_nonzero(~are("", column.compared))
+    filled = int(np.count_nonzero(~are("", column.compared)))
     return len(column.distinct) < filled > len(column.compared) / 2
 
 

@@ -76,7 +76,7 @@ class Pictures(NetworkQuestions, HierarchyQuestions):
             links=parents + parents.T,
             parents=parents,
             weights=self._taxonomy.sizes,
-            captions=captions and [str(captions.get(node, "")) for node in self.nodes],
+            captions=[str(captions.get(node, "")) for node in self.nodes] if captions else None,
         )
 
     def _groups(self, scene: Scene) -> tuple[str, Labels]:
@@ -85,7 +85,7 @@ class Pictures(NetworkQuestions, HierarchyQuestions):
         return "community", community_labels(self.communities().to_numpy())
 
     def _columns(self, scene: Scene) -> dict[str, Labels]:
-        columns = {}
+        columns: dict[str, Labels] = {}
         if self.is_hierarchy or len(self.nodes) <= _MOST_NODES_FOR_COMMUNITIES:
             columns.update([self._groups(scene)])
         columns["degree"] = as_amounts(scene.degree)
