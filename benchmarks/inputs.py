@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import scipy.sparse as sp
 from sklearn.decomposition import PCA
 
 SHARED = Path(os.environ.get("HYPKERAS_SHARED", Path(__file__).parents[2] / "shared"))
@@ -62,7 +63,18 @@ def component(name):
 def node_labels(name):
     from hypkeras.files.label_file import graph_labels
 
+    if name == "dblp":
+        return _largest_venues()
     return graph_labels(SOURCES[name][1], graph(name)).members.toarray()
+
+
+def _largest_venues():
+    """Which of the 100 largest venues each author has published in; most are in none."""
+    authors, venues = np.load(GRAPHS / SOURCES["dblp"][0])["labels"].T
+    largest = np.argsort(-np.bincount(venues), kind="stable")[:100]
+    members = sp.csc_array((np.ones(len(authors), bool), (authors, venues)))[:, largest]
+    members.resize(len(graph("dblp").nodes), len(largest))
+    return members.toarray()[graph("dblp").nodes]
 
 
 def images(name):

@@ -47,7 +47,6 @@ def graph_jobs(times, folder, size):
     walks, names = hk.data.walks(graph, seed=0), graph.nodes[:1000]
     time("`model.fit`, a walk a node", lambda: found.model.fit(walks, shuffle=False, verbose=0))
     time("`nearest`, 1,000 names", lambda: found.nearest(names))
-    time("`ancestors`, 1,000 names", lambda: found.ancestors(names))
     time("`missing_links`, whole graph", found.missing_links)
     time("`add_nodes`, 1,000", lambda: found.add_nodes([(f"new {name}", name) for name in names]))
     time("`evaluate`", lambda: hk.evaluate(found), slow=True)
@@ -73,7 +72,7 @@ def map_jobs(times, folder, size):
     time("`transform`, 1,000 rows", lambda: tsne.transform(data[:1000] + 1))
     time("`map_quality`", lambda: hk.evaluation.map_quality(data, tsne.embedding_), slow=True)
     time("`plot`", lambda: render(tsne.plot()))
-    time("`save`", lambda: tsne.save(run, overwrite=True))
+    time("`save`", lambda: tsne.save(run, overwrite=True, keep_rows=True))
     time("`load`", lambda: hk.load(run))
     served, rows = tf.saved_model.load(run / "saved_model"), tf.constant(data[:1000] + 1)
     time("SavedModel `transform`", lambda: served.signatures["transform"](x=rows))

@@ -1,14 +1,13 @@
-"""The methods `paper` and `walks`, beside gensim's DeepWalk and fastnode2vec."""
+"""The methods `paper` and `walks`, beside ProNE, gensim's DeepWalk and fastnode2vec."""
 
 import tempfile
 from pathlib import Path
 
-import fastnode2vec
 import numpy as np
 import scipy.sparse as sp
 
 import hypkeras as hk
-from benchmarks.inputs import graph, node_labels, referee
+from benchmarks.inputs import graph, node_labels
 from benchmarks.measuring import apart, mean, row, table, timed
 from benchmarks.scale import embed_public_graph
 from training.deepwalk import skip_gram, write_walks
@@ -17,8 +16,9 @@ SEEDS = range(3)
 
 
 def score(name, features, **options):
-    repeats = 10 if len(features) < 10_000 else 3
-    return referee().classification(features, node_labels(name), repeats=repeats, **options)
+    repeats = 10 if len(features) < 10_000 else 3 if len(features) < 100_000 else 1
+    scores = hk.evaluation.classification(features, node_labels(name), repeats=repeats, **options)
+    return {key: scores[key] for key in ("macro_f1", "micro_f1")}
 
 
 def ours(name, dim, **options):
@@ -33,7 +33,21 @@ def deepwalk(name, dim, walks=10, length=80, window=10):
         return timed(skip_gram, corpus, len(graph(name).nodes), dim, window)
 
 
+def prone(name, dim):
+    from nodevectors import ProNE
+
+    adjacency = sp.csr_matrix(graph(name).adjacency)
+    return timed(ProNE(n_components=dim, verbose=False).fit_transform, adjacency)
+
+
+def untrained(name, dim):
+    found, seconds = timed(hk.embed_graph, graph(name), dim, "walks", epochs=0, verbose=0)
+    return found.tangent, seconds
+
+
 def node2vec(name, dim):
+    import fastnode2vec
+
     edges = np.column_stack(sp.triu(graph(name).adjacency).nonzero()).astype(str).tolist()
     loaded = fastnode2vec.Graph(edges, directed=False, weighted=False, verbose=False)
     model = fastnode2vec.Node2Vec(loaded, dim, walk_length=80, window=10, workers=2)
@@ -53,6 +67,20 @@ def plane():
     for name in ("football", "cora", "pubmed"):
         variants = {"epochs": 0}, {}, {"geometry": "euclidean"}
         row(name, *(ours(name, 2, **options)[1]["macro_f1"] for options in variants))
+
+
+def start_beside_prone():
+    """Both compile on first use. Where a call takes under a few seconds, the best of three."""
+    table("Graph", "Dimensions", "Our seconds", "Micro-F1", "ProNE's seconds", "Micro-F1", "Ratio")
+    for tool in (untrained, prone):
+        tool("cora", 16)
+    for name, calls in [("blogcatalog", 3), ("pubmed", 3), ("dblp", 1)]:
+        for dim in (16, 128):
+            cells = []
+            for tool in (untrained, prone):
+                runs = [tool(name, dim) for _ in range(calls)]
+                cells += [min(seconds for _, seconds in runs), score(name, runs[0][0])["micro_f1"]]
+            row(name, dim, *cells, cells[2] / cells[0])
 
 
 def beside_gensim():
@@ -92,4 +120,4 @@ def web_graph():
     row(seconds, peak, tenth, 10 * tenth / seconds)
 
 
-PARTS = paper, plane, beside_gensim, web_graph
+PARTS = paper, plane, start_beside_prone, beside_gensim, web_graph

@@ -1,3 +1,4 @@
+import gc
 import gzip
 import os
 import shlex
@@ -14,6 +15,9 @@ from sklearn.datasets import load_digits, make_blobs
 import hypkeras as hk
 from benchmarks import inputs
 from hypkeras_cli.main import main
+
+# Tracing makes much garbage, and each full collection would look through all that was imported.
+gc.freeze()
 
 
 @pytest.fixture(scope="session")

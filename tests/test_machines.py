@@ -12,7 +12,7 @@ import pytest
 
 import hypkeras as hk
 from hypkeras.basics import checks, machine, threads
-from hypkeras.forces.attraction import attraction
+from hypkeras.basics.threads import kernel
 
 
 @pytest.mark.parametrize(
@@ -91,5 +91,7 @@ logging.warning("hello")
 
 def test_the_variants_of_a_compiled_loop_have_names_of_their_own():
     # With one name, those that two processes had cached would crash whichever loaded both.
-    names = {attraction(width, curved).__qualname__ for width in (2, 4) for curved in (False, True)}
-    assert len(names) == 4
+    def variant(factor):
+        return kernel(lambda number: factor * number)
+
+    assert variant(2).__qualname__ != variant(3).__qualname__

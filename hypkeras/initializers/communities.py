@@ -9,6 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from hypkeras.graphs.graph import Graph
+from hypkeras.graphs.propagation import propagate
 from hypkeras.initializers.circle import community_angles
 from hypkeras.initializers.data_initializer import DataInitializer
 from hypkeras.initializers.eigenvectors import slow_modes
@@ -79,9 +80,10 @@ class Communities(DataInitializer):
 
     def _smoothed(self, links: sp.csr_array, vectors: np.ndarray, smoothing: float) -> np.ndarray:
         reach = min(typical_path_length(self.graph), _LONGEST_REACH)
-        strength = np.maximum(links.sum(axis=1), 1e-30)[:, None]
+        strength = np.repeat(links.sum(axis=1), np.diff(links.indptr))
+        averaging = sp.csr_array((links.data / strength, links.indices, links.indptr), links.shape)
         for _ in range(round(smoothing * reach)):
-            vectors = _unit(links @ vectors / strength + _OWN_SAY * vectors)
+            vectors = _unit(propagate(averaging, vectors, own=_OWN_SAY))
         return vectors
 
 
@@ -92,5 +94,7 @@ def typical_path_length(graph: Graph) -> float:
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
+    """In place."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return vectors / np.maximum(lengths, 1e-30)[:, None]
+    vectors /= np.maximum(lengths, 1e-30)[:, None]
+    return vectors

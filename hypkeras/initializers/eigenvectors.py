@@ -5,7 +5,11 @@ from __future__ import annotations
 import numpy as np
 import scipy.sparse as sp
 
+from hypkeras.basics.threads import pieces
+from hypkeras.graphs.propagation import propagate
+
 _FILTER_DEGREE = 6  # a higher one would let the slowest mode swamp the rest in float32
+_ROWS_AT_ONCE = 4096  # their copy in float64 stays in the cache
 _LEAST_WEIGHT = 0.01  # so that the fast modes of a small graph still part its nodes
 
 
@@ -26,31 +30,29 @@ def slow_modes(
     cut = 0.0
     for _ in range(rounds):
         vectors = _orthonormal(_damp_below(operator, vectors, cut))
-        values, rotation = np.linalg.eigh(vectors.T @ (operator @ vectors))
+        values, rotation = np.linalg.eigh(vectors.T @ propagate(operator, vectors))
         vectors, cut = vectors @ rotation, max(float(values[0]), 0.0)
     # The slowest mode of all only repeats the degrees.
     return vectors[:, :-1] * np.maximum(values[:-1], _LEAST_WEIGHT)
 
 
 def _damp_below(operator: sp.csr_array, vectors: np.ndarray, cut: float) -> np.ndarray:
-    """Apply the polynomial that stays within ±1 on `[-1, cut]` and grows fastest above it."""
+    """Apply the polynomial that stays within ±1 on `[-1, cut]` and grows fastest above it.
 
-    def shifted(block: np.ndarray, factor: float) -> np.ndarray:
-        product = operator @ block
-        product += (1 - cut) / 2 * block
-        product *= 2 * factor / (1 + cut)
-        return product
-
-    previous, current = vectors, shifted(vectors, 1)
+    This overwrites `vectors`.
+    """
+    stretch, shift = 2 / (1 + cut), (1 - cut) / (1 + cut)  # they take that range to [-1, 1]
+    previous, current = vectors, propagate(operator, vectors, neighbours=stretch, own=shift)
     for _ in range(_FILTER_DEGREE - 1):
-        following = shifted(current, 2)
-        following -= previous
+        following = propagate(
+            operator, current, neighbours=2 * stretch, own=2 * shift, in_place_of=previous
+        )
         previous, current = current, following
     return current
 
 
 def _orthonormal(vectors: np.ndarray) -> np.ndarray:
     """Through the Gram matrix, which on tall blocks is several times faster than QR."""
-    wide = vectors.astype(float)
-    values, rotation = np.linalg.eigh(wide.T @ wide)
+    blocks = (vectors[some].astype(float) for some in pieces(len(vectors), _ROWS_AT_ONCE))
+    values, rotation = np.linalg.eigh(sum(block.T @ block for block in blocks))
     return vectors @ (rotation / np.sqrt(np.maximum(values, 1e-13 * values[-1]))).astype(np.float32)

@@ -53,8 +53,12 @@ class FeatureModel(GuardedModel):
         self.sharpness = check_positive("sharpness", sharpness)
         self.power = check_positive("power", power)
         self.space = geometries.get(geometry)
-        # A loaded Sequential has its weights before it counts as built.
-        self.built = all(layer.built or layer.weights for layer in self.layers)
+
+    def compile(self, *args: Any, **kwargs: Any) -> None:
+        # Loading builds the encoders only after this model is made. Unless it then counts as
+        # built, its optimizer has nowhere to put the state that was saved.
+        self.built = all(layer.built for layer in self.layers)
+        super().compile(*args, **kwargs)
 
     def call(self, inputs: Sequence[tf.Tensor], training: bool = False) -> tf.Tensor:
         queries, matches, rivals, offsets = inputs
