@@ -5,8 +5,6 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-import numpy as np
-
 import hypkeras as hk
 from hypkeras.runs.folder import Draft, writing
 from hypkeras.tsne.single_cell import graph_metric
@@ -57,8 +55,7 @@ def tsne(arguments: Namespace) -> None:
         label = None if from_file else arguments.labels
         table = table_file(arguments.data, label=label, scale=scale, **options)
         if from_file:
-            is_kept = np.ones(table.data.shape[0], bool) if table.kept is None else table.kept
-            table.labels = row_labels(arguments, table.names, is_kept)
+            table.labels = row_labels(arguments, table.names, table.is_kept)
         perplexity = arguments.perplexity or [min(_PERPLEXITY, max(table.data.shape[0] / 3, 1))]
         estimator = hk.TSNE(
             arguments.dim,
@@ -100,8 +97,7 @@ def _add_rows(old: hk.TSNE, arguments: Namespace, draft: Draft) -> str:
         arguments.new, like=old.recipe, scale=False, **chosen(arguments, *TEXT_OPTIONS)
     )
     new = old.add_rows(table)
-    had_rows = arguments.rows is None
-    new.write(draft.folder, name=draft.name, keep_rows=arguments.keep_rows or had_rows)
+    new.write(draft.folder, name=draft.name, keep_rows=arguments.keep_rows)
     unusual = int((new.attributes["novelty"][len(old.embedding_) :] > 1).sum())
     return (
         f"{table.data.shape[0]:,} new rows, of which {unusual:,} are unlike any that were mapped "

@@ -1,3 +1,5 @@
+import json
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -130,3 +132,10 @@ def test_an_ambiguous_or_bad_file_gets_its_cause(read, text, message):
 def test_public_graphs_have_their_published_sizes(shared, name, nodes, count):
     graph = hk.read_graph(shared.GRAPHS / name, directed=False)
     assert (len(graph.nodes), graph.edge_count) == (nodes, count)
+
+
+def test_a_link_to_an_undeclared_node_is_named(tmp_path):
+    document = {"nodes": [{"id": "a"}, {"id": "b"}], "links": [{"source": "a", "target": "c"}]}
+    (tmp_path / "graph.json").write_text(json.dumps(document))
+    with pytest.raises(ValueError, match="name 'c', which are not among its nodes"):
+        hk.read_graph(tmp_path / "graph.json")

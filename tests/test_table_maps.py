@@ -70,6 +70,14 @@ def test_rows_are_added_from_a_shell_and_a_strange_one_stands_out(wine, command)
     assert hk.load("more", rows=[folder / "wine.csv", "new.csv"]).novelty(table).max() < 1.5
 
 
+def test_adding_to_a_run_that_holds_rows_stores_none_unasked(wine, command):
+    folder, table = wine
+    hk.load(folder / "run", rows=table).save("kept", keep_rows=True)
+    table[:3].to_csv("new.csv", index=False)
+    command("add kept new.csv -o more")
+    assert hk.load("more").mapped_rows() is None
+
+
 def test_any_column_colours_the_map_and_its_quality_is_kept(wine, command):
     folder, table = wine
     assert hk.load(folder / "run").scene("cellar").labels.texts().tolist() == list(table["cellar"])

@@ -37,6 +37,10 @@ def as_names(nodes: Iterable[Hashable]) -> list[Name]:
     return names
 
 
+def are_integers(names: Iterable[Hashable]) -> bool:
+    return all(type(name) is int for name in names)
+
+
 def listed(names: Sequence[Hashable]) -> str:
     """For a message: the first few, and a count of the rest."""
     more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""

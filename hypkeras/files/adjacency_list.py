@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from hypkeras.files.cells import are
 from hypkeras.files.column import as_names
+from hypkeras.files.edge_names import numbered
 from hypkeras.files.edge_options import EdgeOptions
 from hypkeras.files.layout import find_layout
 from hypkeras.files.refusal import AmbiguousFileError
@@ -41,8 +42,7 @@ def _read(rows: Rows, options: EdgeOptions, first_neighbour: int) -> Graph:
     names = cells.flatten().filter(is_name)
     if are(".*:", layout.body.column(0)).all():  # as in `1: 2 3`
         names = pc.utf8_rtrim(names, ":")
-    names = as_names([names])
-    codes, nodes = pd.factorize(names, sort=names.dtype.kind == "i")
+    codes, nodes = numbered(as_names([names]))
     leads = np.diff(owner[is_name], prepend=-1) > 0
     tails = codes[leads][np.cumsum(leads) - 1]
     graph = Graph.from_rows(nodes, tails[~leads], codes[~leads], None, options.directed)

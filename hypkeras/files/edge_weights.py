@@ -32,12 +32,13 @@ def find_denied(table: Table, ends: Ends) -> tuple[Column | None, np.ndarray]:
         if column in ends or not (len(column.sample) and are(_SIGNS, column.sample).all()):
             continue
         is_denied = are("-.*", column.texts())
-        if is_denied.any() and konect_kind(table)[1] == "dynamic":
+        if is_denied.all() or not is_denied.any():
+            continue
+        if konect_kind(table)[1] == "dynamic":
             edges = [end.texts().to_pandas() for end in ends]
             balance = pd.Series(np.where(is_denied, -1, 1)).groupby(edges).transform("sum")
             is_denied = is_denied | (balance.to_numpy() <= 0)
-        if is_denied.any() and not are("-.*", column.texts()).all():
-            return column, is_denied
+        return column, is_denied
     return None, np.zeros(table.count, bool)
 
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import pandas as pd
 
+from hypkeras.basics.names import listed
 from hypkeras.files.convert import Edge, from_parts
 from hypkeras.files.edge_list import from_table, positional
 from hypkeras.files.edge_options import EdgeOptions
 from hypkeras.files.paths import Path, from_paths
 from hypkeras.files.source import Source
-from hypkeras.files.table import from_frame, json_records
+from hypkeras.files.table import from_records, json_records
 from hypkeras.graphs.graph import Graph
 
 _NAME_KEYS = "name", "label", "title", "text", "id", "key"
@@ -35,14 +36,14 @@ def read_json(source: Source, options: EdgeOptions) -> Graph:
         return from_paths(entries, entries)
     if len(records) == 1 and any(isinstance(value, dict | list) for value in document.values()):
         return _from_mapping(document, options)
-    return from_table(from_frame(pd.DataFrame(records, dtype=object).infer_objects()), options)
+    return from_table(from_records(records), options)
 
 
 def _from_node_links(document: dict[str, Any], options: EdgeOptions) -> Graph:
-    listed = document["nodes"]
-    if isinstance(listed, dict):
-        listed = [{"id": key, **value} for key, value in listed.items()]
-    records = [one.get("data", one) if isinstance(one, dict) else {"id": one} for one in listed]
+    nodes = document["nodes"]
+    if isinstance(nodes, dict):
+        nodes = [{"id": key, **value} for key, value in nodes.items()]
+    records = [one.get("data", one) if isinstance(one, dict) else {"id": one} for one in nodes]
     links = [one.get("data", one) for one in document.get("links") or document.get("edges", [])]
     keys = ("source", "target") if all("source" in link for link in links) else ("from", "to")
     if not all(key in link for link in links for key in keys):
@@ -54,7 +55,8 @@ def _from_node_links(document: dict[str, Any], options: EdgeOptions) -> Graph:
     if not used <= set(ids) and used <= set(range(len(ids))):  # as in D3's older files
         ends = [[ids[end] for end in pair] for pair in ends]
     elif unknown := used - set(ids):
-        raise ValueError(f"Its links name {listed(list(unknown))}, which are not among its nodes.")
+        names = listed(sorted(unknown, key=str))
+        raise ValueError(f"Its links name {names}, which are not among its nodes.")
     is_directed = bool(document.get("directed"))
     edges = [Edge(a, b, is_directed, link) for (a, b), link in zip(ends, links, strict=True)]
     plain = [{name: value for name, value in one.items() if name != key} for one in records]

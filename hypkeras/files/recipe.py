@@ -104,9 +104,11 @@ class Recipe:
             values = np.where(is_gap, np.array(self.fill, values.dtype), values)
         return values if self.scale is None else (values - np.array(self.centre)) / self.scale
 
-    def undo(self, data: np.ndarray) -> np.ndarray:
-        """Back into the table's own units."""
-        return data if self.scale is None else data * self.scale + np.array(self.centre)
+    def undo(self, data: np.ndarray, columns: int | slice = slice(None)) -> np.ndarray:
+        """Back into the table's own units, where `data` holds these `columns` of the vectors."""
+        if self.scale is None:
+            return data
+        return data * np.array(self.scale)[columns] + np.array(self.centre)[columns]
 
 
 def is_list(column: Column) -> bool:

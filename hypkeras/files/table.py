@@ -126,7 +126,7 @@ def read_table(
         with source.open() as file:
             return from_frame(pd.read_parquet(file))
     if re.match(RECORDS, source.beginning) or source.suffix in (".json", ".jsonl"):
-        return from_frame(pd.DataFrame(json_records(source.text()), dtype=object).infer_objects())
+        return from_records(json_records(source.text()))
     if re.match(WORKBOOK, source.beginning):
         table = from_rows(_sheet(source, options.key), options, evidence)
         table.decimal = options.decimal or "."
@@ -157,6 +157,11 @@ def from_frame(frame: pd.DataFrame, keep_index: bool = True) -> Table:
         for place, title in enumerate(frame.columns)
     ]
     return Table(columns, len(frame))
+
+
+def from_records(records: list) -> Table:
+    # Without `object`, a gap would turn a column of integers into floats.
+    return from_frame(pd.DataFrame(records, dtype=object).infer_objects())
 
 
 def json_records(text: str) -> Any:

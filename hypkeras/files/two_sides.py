@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from hypkeras.basics.names import Name
+from hypkeras.basics.names import Name, are_integers
 from hypkeras.files import titles
 from hypkeras.files.column import Column
 from hypkeras.files.edge_ends import Ends
@@ -84,7 +84,7 @@ def two_sided(
 ) -> Graph:
     """`tails` and `heads` are rows of their own side. Numbers get their side's name: `user:1`."""
     first, second = (list(side) for side in sides)
-    have_numbers = all(type(name) is int for name in [*first, *second])
+    have_numbers = are_integers([*first, *second])
     if have_numbers or pd.Index(map(str, first)).isin(list(map(str, second))).any():
         prefixes = [" ".join(titles.stem(title)) for title in side_titles]
         prefixes = prefixes if all(prefixes) and len(set(prefixes)) == 2 else ["left", "right"]

@@ -144,7 +144,7 @@ def _from_arrays(source: Source, key: str | None, label: str | None) -> Vectors:
 
 def _read_names(path: str | os.PathLike, vectors: Vectors) -> list[str]:
     lines = read_lines(path)
-    is_kept = np.ones(vectors.data.shape[0], bool) if vectors.kept is None else vectors.kept
+    is_kept = vectors.is_kept
     if len(lines) != len(is_kept):
         raise ValueError(f"{path} has {len(lines):,} names for {len(is_kept):,} rows.")
     return [line for line, kept in zip(lines, is_kept, strict=True) if kept]

@@ -46,6 +46,11 @@ class Vectors:
     kept: np.ndarray | None = None
     genes: Any = None
 
+    @property
+    def is_kept(self) -> np.ndarray:
+        """`kept`, also where no row was left out."""
+        return np.ones(self.data.shape[0], bool) if self.kept is None else self.kept
+
     def describe(self) -> str:
         report = self.report
         parts = [f"{self.data.shape[0]:,} rows of {self.data.shape[1]:,} numbers"]

@@ -15,15 +15,15 @@ from hypkeras.files.source import Source
 from hypkeras.files.vector_table import Vectors
 
 _NUMBER = rb"[-+]?[\d.]+([eE][-+]?\d+)?"
+_LONGEST_EDGE_LINE = 10_000  # a longer one is a vector that the file's beginning cuts short
 _FEWEST_BARE_NUMBERS = 25  # GloVe has no line of sizes, and at least this many dimensions
 
 
 def is_word2vec(source: Source) -> bool:
     first, second, *_ = [*source.beginning.splitlines(), b"", b""]
     if sizes := re.fullmatch(rb"\d+ (\d+) *", first):
-        return (len(second.split()) > 2 and len(second.split()) > int(sizes[1])) or len(
-            second
-        ) > 10_000
+        has_room_for_them = len(second.split()) > max(int(sizes[1]), 2)
+        return has_room_for_them or len(second) > _LONGEST_EDGE_LINE
     row = rb"\S*[^\d\s.eE+-]\S*( " + _NUMBER + rb"){%d,} *" % _FEWEST_BARE_NUMBERS
     return re.fullmatch(row, first) is not None
 

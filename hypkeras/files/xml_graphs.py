@@ -48,10 +48,9 @@ def read_graphml(source: Source, options: EdgeOptions) -> Graph:
         raise ValueError("It has hyperedges, which hypkeras does not read.")
     keys = {"node": _Keys(), "edge": _Keys()}
     for key in root.iterfind("{*}key"):
-        for kind in {key.get("for", "all")} & set(keys) or (
-            keys if key.get("for", "all") == "all" else ()
-        ):
-            keys[kind].declare(key, name="attr.name", kind="attr.type")
+        for kind, declared in keys.items():
+            if key.get("for", "all") in (kind, "all"):
+                declared.declare(key, name="attr.name", kind="attr.type")
 
     def values(element: Element, kind: str) -> dict[str, Any]:
         found = keys[kind].values({one.get("key"): one.text for one in element.iterfind("{*}data")})

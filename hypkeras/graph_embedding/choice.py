@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hypkeras.basics.checks import check_choice
+from hypkeras.basics.names import are_integers
 from hypkeras.graph_embedding.methods import METHODS
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graph_embedding.state import EmbeddingState
@@ -83,7 +84,7 @@ def _is_upside_down(graph: Graph) -> bool:
 
 def _has_sorted_ends(graph: Graph) -> bool:
     """Programs write an undirected edge with its smaller number first, which means nothing."""
-    if graph.listed is None or not all(type(name) is int for name in graph.nodes):
+    if graph.listed is None or not are_integers(graph.nodes):
         return False
     tails, heads = np.array(graph.nodes)[np.array(graph.listed.nonzero())]
     return bool((tails < heads).all())

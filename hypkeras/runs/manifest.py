@@ -58,9 +58,8 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         if not isinstance(manifest.get(name), kind):
             raise damaged(folder, f"{MANIFEST} lacks {name!r}")
     for name in ("embedding.npz", "model.keras", *set(LOADED) & set(manifest["checksums"])):
-        if not (folder / name).is_file() or file_checksum(folder / name) != manifest[
-            "checksums"
-        ].get(name):
+        expected = manifest["checksums"].get(name)
+        if not (folder / name).is_file() or file_checksum(folder / name) != expected:
             raise damaged(folder, f"{name} is missing or has changed")
     return manifest
 

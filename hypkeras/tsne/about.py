@@ -53,16 +53,13 @@ class About:
         if title in mapped and rows is not None:
             at = mapped.index(title)
             values = np.ravel(dense(rows[:, [at]])).astype(float)
-            if self.recipe is None or self.recipe.scale is None or self.recipe.centre is None:
-                return values
-            return values * self.recipe.scale[at] + self.recipe.centre[at]
+            return self.recipe.undo(values, columns=at) if self.recipe else values
         if self.genes is not None:
             return annotated.column(self.genes, title)
+        offered = f", only {listed(others)}" if others else ""
         raise ValueError(
-            f"The map has no column {title!r}"
-            + f", only {listed(others)}" * bool(others)
-            + ". For "
-            "a column that was mapped, or a gene, give the table with --rows (`rows=` of `load`)."
+            f"The map has no column {title!r}{offered}. For a column that was mapped, or a gene, "
+            "give the table with --rows (`rows=` of `load`)."
         )
 
 

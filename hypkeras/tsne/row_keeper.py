@@ -68,11 +68,9 @@ class RowKeeper(MapEstimator):
         """A new map that also has the rows of `X`, with a column `novelty`. No old point moves."""
         check_is_fitted(self)
         mapped, distance = self._needed_rows()
-        new = (
-            conformed(X, self._about.recipe)
-            if is_table(X) and (self.recipe or not isinstance(X, pd.DataFrame))
-            else None
-        )
+        # A map of a plain array takes a DataFrame as plain numbers too.
+        is_plain_frame = isinstance(X, pd.DataFrame) and self.recipe is None
+        new = conformed(X, self.recipe) if is_table(X) and not is_plain_frame else None
         data, _ = self._read(new or X, reset=False)
         scores = additions.novelty(as_metric(distance), mapped, data, self._threads)
         grown = copy.copy(self)

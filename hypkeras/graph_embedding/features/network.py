@@ -23,6 +23,7 @@ from hypkeras.geometry import to_tangent
 from hypkeras.graph_embedding.features.towers import STRUCK_OUT, linear, to_sphere
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graphs.graph import Graph
+from hypkeras.graphs.propagation import propagate
 from hypkeras.graphs.walker import Walker
 from hypkeras.initializers import Communities
 from hypkeras.layers import ToPolar
@@ -137,7 +138,7 @@ def _smoothed(graph: Graph, projected: np.ndarray) -> np.ndarray:
     step = sp.csr_array((1 - _RESTART) * scale @ links @ scale, dtype=np.float32)
     smoothed = projected
     for _ in range(_SMOOTHING_ROUNDS):
-        smoothed = step @ smoothed
+        smoothed = propagate(step, smoothed)
         smoothed += _RESTART * projected
     return normalize(smoothed, copy=False)
 

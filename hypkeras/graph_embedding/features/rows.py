@@ -13,7 +13,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from hypkeras.basics.checks import check_finite
-from hypkeras.basics.names import NodeIndex, listed
+from hypkeras.basics.names import NodeIndex, are_integers, listed
 from hypkeras.basics.skipped import SkippedRowsWarning
 from hypkeras.files.new_rows import conformed, is_table
 from hypkeras.files.recipe import Recipe
@@ -48,7 +48,7 @@ def for_nodes(source: Any, given: Graph, kept: Graph, recipe: Recipe | None = No
     """In the order of the `kept` nodes. Rows without names follow the graph as it was `given`."""
     features = as_features(source, recipe)
     if features.names is None and isinstance(source, pd.DataFrame):
-        is_numbered = all(type(name) is int for name in given.nodes)
+        is_numbered = are_integers(given.nodes)
         features.names = source.index.tolist() if is_numbered else None
     if features.names is None:
         _check_count(features.data.shape[0], given.nodes)
@@ -92,7 +92,7 @@ def _rows_by_name(names: Sequence[Any], given: Graph, kept: Graph) -> np.ndarray
 
 def check_order(projected: np.ndarray, graph: Graph) -> None:
     """Refuse unnamed rows that fit the edges far better if they follow the names' sorted order."""
-    is_numbered = all(type(name) is int for name in graph.nodes)
+    is_numbered = are_integers(graph.nodes)
     names = pd.Index(graph.nodes if is_numbered else map(str, graph.nodes))
     if names.is_monotonic_increasing:
         return
