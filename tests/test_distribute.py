@@ -62,5 +62,7 @@ def test_two_workers_end_with_identical_weights(python, alone):
 
     with ThreadPoolExecutor() as pool:
         first, second = pool.map(work, range(2))
+    assert first.pop("first_walk") != second.pop("first_walk")
     assert first == second
     assert_trains_as_one_does(first, alone)
+    assert first["walks"]["steps"] == 75  # half of an epoch

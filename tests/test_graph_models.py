@@ -27,7 +27,7 @@ def test_the_model_of_an_embedding_trains_on_at_its_first_rate(karate, method):
 def test_the_rate_falls_and_stock_callbacks_can_change_it(karate, tmp_path):
     def logged_rates(name, *callbacks):
         options = {"learning_rate": 0.4, "log_dir": tmp_path / name, "callbacks": callbacks}
-        hk.embed_graph(karate, epochs=4, verbose=0, **options)
+        hk.embed_graph(karate, method="links", epochs=4, verbose=0, **options)
         events = EventAccumulator(str(tmp_path / name), {"tensors": 0}).Reload()
         return [tf.make_ndarray(one.tensor_proto) for one in events.Tensors("learning_rate")]
 
@@ -66,7 +66,7 @@ def test_the_board_logs_all_that_it_promises(karate, tmp_path):
 
 def test_an_id_beyond_the_table_is_an_error_even_under_xla(karate):
     model = hk.models.WalkModel(range(10))
-    model.compile()
+    model.compile(jit_compile=True)
     with pytest.raises(hk.callbacks.DivergenceError, match="id beyond"):
         model.fit(hk.data.walks(karate, seed=0), shuffle=False, verbose=0)
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import ctypes
+import platform
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 import joblib
@@ -15,6 +18,21 @@ _MEMORY_LIMITS = {
     "sys/fs/cgroup": "memory.max",
     "sys/fs/cgroup/memory": "memory.limit_in_bytes",
 }
+_M_TOP_PAD, _M_MMAP_THRESHOLD = -2, -3  # from glibc's malloc.h
+_THREAD_HEAP_BYTES = 64 << 20
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """Have glibc keep one spare heap, for the rest of the process.
+
+    Otherwise it may hand each step's arrays back to the system, and fetching them again page by
+    page takes as long as the step.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        library = ctypes.CDLL(None)
+        library.mallopt(_M_TOP_PAD, _THREAD_HEAP_BYTES)
+        library.mallopt(_M_MMAP_THRESHOLD, _THREAD_HEAP_BYTES // 2)
 
 
 def usable_cores() -> int:

@@ -21,6 +21,7 @@ class ProgressBar(keras.callbacks.Callback):
         self._advance(min(batch + 1, self._steps))
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
+        self._bar.total = self._steps * self.params["epochs"]  # `AnnealOnPlateau` lowers it
         self._bar.set_postfix(loss=f"{logs['loss']:.4g}", refresh=False)
         self._advance(self._steps)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hypkeras.basics.threads import kernel, pieces, run_all
-from hypkeras.forces.elementary import log, power, single
+from hypkeras.forces.elementary import log, logistic, single
 from hypkeras.geometry.features import FIRST_AXIS, GROWTH, REACH, SHRINKAGE, cosh_from_chord
 
 # Each part sums into a table of its own. Their number is fixed, so that the number of threads
@@ -111,9 +111,7 @@ def _errors(
     loss = total = single(0)
     for place in range(len(labels)):
         logit = sharpness * (threshold - log(coshes[place]))
-        odds = power(single(1 / np.e), abs(logit))
-        chance = (single(1) if logit > 0 else odds) / (single(1) + odds)
-        softplus = max(logit, single(0)) + log(single(1) + odds)
+        chance, softplus = logistic(logit)
         loss += weights[place] * (softplus - labels[place] * logit)
         errors[place] = weights[place] * (chance - labels[place])
         total += errors[place]

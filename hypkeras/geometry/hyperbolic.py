@@ -18,7 +18,7 @@ from hypkeras.geometry.points import (
     to_tangent,
 )
 from hypkeras.geometry.space import Space, log_products
-from hypkeras.geometry.vectors import dot, join, length_and_direction, versine
+from hypkeras.geometry.vectors import dot, join, length_and_direction, squared_length, versine
 
 # A round moves the centre by about 1 at most, and deep hierarchies reach radius 30.
 _CENTRE_ROUNDS = 30
@@ -88,16 +88,25 @@ class Hyperbolic(Space):
     def riemannian_gradient(
         self, tangent: tf.Tensor, gradient: tf.Tensor, curvature: float = 1.0
     ) -> tf.Tensor:
-        radius, direction = split(from_tangent(math.sqrt(curvature) * tangent))
-        radial = dot(gradient, direction) * direction
-        return radial + (gradient - radial) * (radius / tf.sinh(radius))
+        squared = squared_length(tangent)
+        radius = tf.sqrt(curvature * squared)
+        sideways = radius / tf.sinh(radius)
+        return sideways * gradient + (1 - sideways) * dot(gradient, tangent) / squared * tangent
 
     def geodesic_step(
         self, tangent: tf.Tensor, vectors: tf.Tensor, curvature: float = 1.0
     ) -> tf.Tensor:
-        scale = math.sqrt(curvature)
-        moved = moves.exponential_map(from_tangent(scale * tangent), scale * vectors)
-        return to_tangent(moved) / scale
+        # The end is a blend of the two vectors, so all but three products are of one number a row.
+        # That is a third of the work of `moves.exponential_map`, and as exact for a short step.
+        radius = tf.sqrt(curvature * squared_length(tangent))
+        length = tf.sqrt(curvature * squared_length(vectors))
+        stretch = tf.sinh(length) / length
+        outward = stretch * curvature * dot(tangent, vectors) / radius
+        along = tf.sinh(radius) * tf.cosh(length) + tf.cosh(radius) * outward
+        squared_across = tf.maximum(tf.square(stretch * length) - tf.square(outward), 0)
+        reach = tf.sqrt(squared_length(along) + squared_across)
+        shrink = tf.asinh(reach) / reach
+        return shrink * (along - outward) / radius * tangent + shrink * stretch * vectors
 
     def polar_step(
         self, tangent: tf.Tensor, vectors: tf.Tensor, curvature: float = 1.0

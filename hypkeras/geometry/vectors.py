@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 import tensorflow as tf
 
+_LEAST_SQUARE = 1e-24
+
 
 def join(*parts: tf.Tensor) -> tf.Tensor:
     return tf.concat(parts, axis=-1)
@@ -12,6 +14,11 @@ def join(*parts: tf.Tensor) -> tf.Tensor:
 
 def dot(a: tf.Tensor, b: tf.Tensor) -> tf.Tensor:
     return tf.reduce_sum(a * b, axis=-1, keepdims=True)
+
+
+def squared_length(vectors: tf.Tensor) -> tf.Tensor:
+    """Never quite zero, so that it can be divided by."""
+    return dot(vectors, vectors) + _LEAST_SQUARE
 
 
 def versine(a: tf.Tensor, b: tf.Tensor) -> tf.Tensor:

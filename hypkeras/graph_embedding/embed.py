@@ -68,8 +68,9 @@ def embed_graph(
             Implies `directed`.
         largest_component: Drop the nodes outside the largest connected component.
         geometry: `"euclidean"` trains the same model in flat space, as a baseline.
-        epochs: From 5 to 30 by default, by the method and the graph. 0 gives the start alone.
-        learning_rate: The first rate, which then falls. By default it follows from the graph.
+        epochs: At most 30 by default, by the method and the graph; `"walks"` stops when its loss
+            levels off. 0 gives the initialisation alone.
+        learning_rate: The first rate, which later falls. By default it follows from the graph.
         p: node2vec's return parameter.
         q: node2vec's in-out parameter.
         start: An embedding of an earlier state of the graph, to go on training from.

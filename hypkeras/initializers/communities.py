@@ -16,10 +16,10 @@ from hypkeras.initializers.eigenvectors import slow_modes
 
 # Rounds of averaging for each step of a typical path. Wedges have hard edges and need more.
 _WEDGE_SMOOTHING = 2.0
-_MODE_SMOOTHING = 0.7
+_MODE_SMOOTHING = 1.5
 _LONGEST_REACH = 8  # beyond this, averaging merges communities
 _OWN_SAY = 0.9  # a little less than its neighbours', so that the two never cancel
-_SPARE_MODES = 8  # the last modes of a block converge slowly
+_SPARE_MODES = 3  # the last modes of a block converge slowly
 # Up to this dimension it matters that the modes are the very slowest, which takes more rounds.
 _MOST_SELECTIVE_DIM = 32
 _NOISE = 1e-3  # parts twins, scatters isolated nodes, and fills dimensions that lack a mode
@@ -68,7 +68,7 @@ class Communities(DataInitializer):
 
     def _modes(self, dim: int, random: np.random.Generator) -> np.ndarray:
         links = self.graph.links()
-        rounds = 6 if dim <= _MOST_SELECTIVE_DIM else 3
+        rounds = 4 if dim <= _MOST_SELECTIVE_DIM else 2
         modes = slow_modes(links, count=dim + _SPARE_MODES, rounds=rounds, random=random)
         modes = self._smoothed(links, _unit(modes), _MODE_SMOOTHING)
         modes -= modes.mean(axis=0)

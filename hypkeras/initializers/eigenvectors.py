@@ -8,8 +8,11 @@ import scipy.sparse as sp
 from hypkeras.basics.threads import pieces
 from hypkeras.graphs.propagation import propagate
 
-_FILTER_DEGREE = 6  # a higher one would let the slowest mode swamp the rest in float32
+_FILTER_DEGREE = 8  # a higher one would let the slowest mode swamp the rest in float32
 _ROWS_AT_ONCE = 4096  # their copy in float64 stays in the cache
+# Added to every degree, as in regularised spectral clustering. Without it, each tiny component or
+# dangling clique would claim an eigenvector for itself.
+_ADDED_DEGREE = 1.5
 _LEAST_WEIGHT = 0.01  # so that the fast modes of a small graph still part its nodes
 
 
@@ -22,8 +25,7 @@ def slow_modes(
     not: a blend of slow modes starts an embedding as well as the exact ones do.
     """
     size = links.shape[0]
-    # Without the added half edge, every tiny component would claim a mode for itself.
-    scale = (1 / np.sqrt(links.sum(axis=1) + 0.5)).astype(np.float32)
+    scale = (1 / np.sqrt(links.sum(axis=1) + _ADDED_DEGREE)).astype(np.float32)
     weights = links.data * np.repeat(scale, np.diff(links.indptr)) * scale[links.indices]
     operator = sp.csr_array((weights, links.indices, links.indptr), shape=links.shape)
     vectors = random.standard_normal((size, min(count + 1, size)), dtype=np.float32)

@@ -32,13 +32,13 @@ class WindowLoss(keras.losses.Loss):
         # Both halves go through one elementwise pass, which XLA fuses.
         is_negative = tf.range(2 * length) >= length
         sign = tf.cast(tf.where(is_negative, 1, -1), y_pred.dtype)
-        terms = tf.cast(self._weights(length), y_pred.dtype) * softplus(sign * y_pred)
+        terms = tf.cast(self.pair_weights(length), y_pred.dtype) * softplus(sign * y_pred)
         in_one_stretch = y_true[:, :, None] == tf.tile(y_true, [1, 2])[:, None]
         counted = in_one_stretch | is_negative
         # Masking last stops XLA from pulling the logarithms into a much slower reduction kernel.
         return tf.reduce_sum(tf.where(counted, terms, 0), axis=[1, 2])
 
-    def _weights(self, length: int | tf.Tensor) -> tf.Tensor:
+    def pair_weights(self, length: int | tf.Tensor) -> tf.Tensor:
         """`(length, 2 * length)`: for each step, its contexts and then its negatives."""
         steps = tf.range(length, dtype=tf.float64)
         gap = tf.abs(steps[:, None] - steps)

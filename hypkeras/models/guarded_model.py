@@ -10,6 +10,7 @@ import tensorflow as tf
 
 from hypkeras.basics.checks import check_choice
 from hypkeras.basics.keras_workarounds import MendedModel, named_arguments, on_host, quietly
+from hypkeras.basics.machine import reuse_freed_memory
 from hypkeras.basics.precision import full_precision
 from hypkeras.callbacks.divergence_guard import DivergenceGuard
 
@@ -66,6 +67,7 @@ class GuardedModel(MendedModel):
         if annealing is not None and self.compiled:
             # Keras refuses this, and says why, if the optimizer has a schedule of its own.
             self.optimizer.learning_rate = self.optimizer.learning_rate
+        reuse_freed_memory()
         self._annealing = annealing
         try:
             return super().fit(**options)

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
+from functools import partial
 from typing import Any
 
 import keras
@@ -10,13 +11,11 @@ import tensorflow as tf
 from hypkeras.basics.keras_workarounds import (
     HOST,
     compiled_if,
-    is_tracing_for_xla,
-    named_arguments,
     viewed,
 )
 from hypkeras.forces.pairs import pair_gradient
 from hypkeras.layers import LinkScore
-from hypkeras.models.graph_model import GraphModel
+from hypkeras.models.looped_model import LoopedModel
 from hypkeras.optimizers import PolarAdam
 
 _FEWEST_COMPILED = 200_000  # coordinates, from which XLA repays its compiling on the table's ops
@@ -24,7 +23,7 @@ _LOSS = keras.losses.BinaryCrossentropy
 
 
 @keras.saving.register_keras_serializable("hypkeras")
-class LinkModel(GraphModel):
+class LinkModel(LoopedModel):
     """Says whether two nodes are linked by whether they lie within one learned distance.
 
     It maps ids `(pairs, 2)` to logits `(pairs, 1)`, for `data.node_pairs`. Far from the origin
@@ -71,34 +70,21 @@ class LinkModel(GraphModel):
             **super().compile_defaults(),
             "optimizer": PolarAdam(),
             "loss": _LOSS(from_logits=True),
-            "jit_compile": False,
         }
 
-    def compile(self, *args: Any, **kwargs: Any) -> None:
-        options = named_arguments(keras.Model.compile, args, kwargs)
-        super().compile(**options)
-        extras = (options.get(name) for name in ("loss_weights", "metrics", "weighted_metrics"))
-        is_default = type(self.loss) is _LOSS and _settings(self.loss) == _settings(
-            _LOSS(from_logits=True)
-        )
-        self._loop_applies = is_default and not any(extras)
+    def loop_takes(self, loss: Any) -> bool:
+        return type(loss) is _LOSS and _settings(loss) == _settings(_LOSS(from_logits=True))
 
-    def train_step(self, data: Any) -> dict[str, tf.Tensor]:
-        is_shared = self.distribute_strategy.num_replicas_in_sync > 1
-        if is_shared or is_tracing_for_xla() or not (self._loop_applies and self.trainable_weights):
-            return super().train_step(data)
+    @property
+    def is_worth_compiling(self) -> bool:
+        return len(self.nodes) * self.dim >= _FEWEST_COMPILED
+
+    def loop_gradients(self, data: Any) -> tuple[tf.Tensor, list[tf.Tensor]]:
         pairs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
         weights = tf.ones_like(labels) if weights is None else weights
-        with self.annealed_rate():
-            loss, gradients = self._loss_and_gradients(pairs, labels, weights)
-            self._compiled_if_large(self._descend)(gradients)
-        return {"loss": self.track_loss(loss, weight=tf.shape(pairs)[0])}
-
-    def _loss_and_gradients(
-        self, pairs: tf.Tensor, labels: tf.Tensor, weights: tf.Tensor
-    ) -> tuple[tf.Tensor, list[tf.Tensor]]:
+        compiled = partial(compiled_if, self.is_worth_compiling)
         tangent = tf.convert_to_tensor(self.embedding.table.value)
-        features = self._compiled_if_large(self.space.pair_features)(tangent)
+        features = compiled(self.space.pair_features)(tangent)
         inputs = [
             features,
             tf.convert_to_tensor(self.score.threshold.value),
@@ -108,7 +94,7 @@ class LinkModel(GraphModel):
         with tf.device(HOST):
             loss, slope, threshold_slope = tf.py_function(self._on_host, inputs, [self.dtype] * 3)
         slope = tf.ensure_shape(slope, features.shape)
-        table_slope = self._compiled_if_large(self._table_slope)(tangent, slope)
+        table_slope = compiled(self._table_slope)(tangent, slope)
         return tf.ensure_shape(loss, []), [table_slope, tf.reshape(threshold_slope, [1])]
 
     def _on_host(self, *tensors: tf.Tensor) -> tuple[np.ndarray, ...]:
@@ -121,18 +107,6 @@ class LinkModel(GraphModel):
             tape.watch(tangent)
             features = self.space.pair_features(tangent)
         return tape.gradient(features, tangent, output_gradients=feature_slope)
-
-    def _descend(self, gradients: list[tf.Tensor]) -> None:
-        weights = self.embedding.table, self.score.threshold
-        trained = {id(weight) for weight in self.trainable_weights}
-        self.optimizer.apply_gradients(
-            (self.optimizer.scale_loss(gradient), weight)
-            for gradient, weight in zip(gradients, weights, strict=True)
-            if id(weight) in trained
-        )
-
-    def _compiled_if_large(self, function: Callable) -> Callable:
-        return compiled_if(len(self.nodes) * self.dim >= _FEWEST_COMPILED, function)
 
     def get_config(self) -> dict[str, Any]:
         return {

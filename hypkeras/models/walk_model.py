@@ -8,10 +8,13 @@ import numpy as np
 import tensorflow as tf
 
 from hypkeras.basics.checks import check_positive
+from hypkeras.basics.keras_workarounds import HOST, viewed
+from hypkeras.forces.windows import Windows
 from hypkeras.geometry import from_tangent
 from hypkeras.layers import NodeBias, WalkScore
+from hypkeras.layers.walk_score import stranger_rows
 from hypkeras.losses import WindowLoss
-from hypkeras.models.graph_model import GraphModel
+from hypkeras.models.looped_model import LoopedModel
 
 # Beyond the plane, a hub ends this much further in for each factor of e in its degree.
 # Neighbours then rank far better, and classes as well.
@@ -23,7 +26,7 @@ _LEAST_DEGREE_VARIANCE = 0.1
 
 
 @keras.saving.register_keras_serializable("hypkeras")
-class WalkModel(GraphModel):
+class WalkModel(LoopedModel):
     """Skip-gram on the whole walks of `data.walks`, scored by distance.
 
     It maps ids `(walks, length)` to `layers.WalkScore`'s logits `(walks, length, 2 * length)`.
@@ -96,6 +99,40 @@ class WalkModel(GraphModel):
 
     def compile_defaults(self) -> dict[str, Any]:
         return {**super().compile_defaults(), "loss": WindowLoss(dtype=self.dtype)}
+
+    def loop_takes(self, loss: Any) -> bool:
+        takes_mean = getattr(loss, "reduction", None) == "sum_over_batch_size"
+        return type(loss) is WindowLoss and takes_mean and self.dtype == "float32"
+
+    def uses_loop(self, data: Any) -> bool:
+        _, _, sample_weight = keras.utils.unpack_x_y_sample_weight(data)
+        return sample_weight is None and super().uses_loop(data)
+
+    def loop_gradients(self, data: Any) -> tuple[tf.Tensor, list[tf.IndexedSlices]]:
+        walks, stretches = (tf.cast(part, tf.int32) for part in data[:2])
+        count, length = keras.ops.shape(walks)
+        ids = tf.reshape(walks, [-1])
+        rows = [tf.gather(weight.value, ids) for weight in self.weights]
+        weights = tf.cast(self.loss.pair_weights(length), tf.float32)
+        inputs = [*rows, stretches, stranger_rows(count, length), weights]
+        with tf.device(HOST):
+            loss, *slopes = tf.py_function(self._on_host, inputs, [tf.float32] * 3)
+        gradients = [
+            tf.IndexedSlices(tf.ensure_shape(slope, own.shape), ids, tf.constant([*weight.shape]))
+            for slope, own, weight in zip(slopes, rows, self.weights, strict=True)
+        ]
+        return tf.ensure_shape(loss, []), gradients
+
+    def _on_host(self, *tensors: tf.Tensor) -> tuple[Any, ...]:
+        tangent, bias, stretches, strangers, weights = viewed(*tensors)
+        windows = Windows(
+            sharpness=self.score.sharpness,
+            zoom=self.zoom,
+            curved=self.space.curved,
+            weights=weights,
+        )
+        found = windows.gradient(tangent, bias[:, 0], stretches, strangers)
+        return np.float32(found.loss), found.tangent, found.bias[:, None]
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "sharpness": self.score.sharpness, "zoom": self.zoom}

@@ -9,7 +9,7 @@ import keras
 import tensorflow as tf
 
 from hypkeras.basics.checks import check_positive
-from hypkeras.basics.keras_workarounds import variable_index
+from hypkeras.basics.keras_workarounds import is_tracing_for_xla, variable_index
 from hypkeras.geometry import Space
 from hypkeras.geometry.euclidean import EUCLIDEAN
 from hypkeras.geometry.space import space_of
@@ -58,8 +58,7 @@ class RowOptimizer(keras.optimizers.Optimizer):
         space = self._spaces[index] or EUCLIDEAN
         rows = None
         if isinstance(gradient, tf.IndexedSlices):
-            rows = gradient.indices
-            gradient = self._sum_repeats(gradient, self._slots[index])
+            rows, gradient = self._sum_repeats(gradient, self._slots[index])
         tangent = self.read(variable, rows)
         rate = tf.cast(learning_rate, variable.dtype)
         self.write(variable, rows, self.moved(space, tangent, gradient, rate, index, rows))
@@ -86,13 +85,15 @@ class RowOptimizer(keras.optimizers.Optimizer):
         else:
             variable.scatter_update(tf.IndexedSlices(values, rows))
 
-    def _sum_repeats(self, gradient: tf.IndexedSlices, slots: keras.Variable) -> tf.Tensor:
-        """Give every copy of a row the sum over its copies: curved steps do not add up.
-
-        The copies agree on one slot by all writing to it. Unlike `tf.unique`, that keeps shapes
-        static for XLA.
-        """
-        count = tf.size(gradient.indices)
-        self.write(slots.value, gradient.indices, tf.range(count, dtype=tf.int64))
-        slot = tf.cast(self.read(slots.value, gradient.indices), tf.int32)
-        return tf.gather(tf.math.unsorted_segment_sum(gradient.values, slot, count), slot)
+    def _sum_repeats(
+        self, gradient: tf.IndexedSlices, slots: keras.Variable
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """The rows, and for each the sum over its copies: curved steps do not add up."""
+        if not is_tracing_for_xla():
+            rows, slot = tf.unique(gradient.indices)
+            return rows, tf.math.unsorted_segment_sum(gradient.values, slot, tf.size(rows))
+        # XLA needs static shapes, so the copies stay. They agree on a slot by all writing to it.
+        rows, count = gradient.indices, tf.size(gradient.indices)
+        self.write(slots.value, rows, tf.range(count, dtype=tf.int64))
+        slot = tf.cast(self.read(slots.value, rows), tf.int32)
+        return rows, tf.gather(tf.math.unsorted_segment_sum(gradient.values, slot, count), slot)

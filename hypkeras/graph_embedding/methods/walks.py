@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 import tensorflow as tf
 
+from hypkeras.callbacks import AnnealOnPlateau
 from hypkeras.data import walks
-from hypkeras.graph_embedding.methods.compiling import compile_options
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graphs.graph import Graph
 from hypkeras.initializers import BalancedBias, Communities
@@ -19,15 +19,20 @@ from hypkeras.losses import WindowLoss
 from hypkeras.models import WalkModel
 from hypkeras.optimizers import RiemannianAdagrad
 from hypkeras.optimizers.riemannian_adagrad import FIRST_SUM
-from hypkeras.runs.fitting import Plan, linear_annealing
+from hypkeras.runs.fitting import Plan
+from hypkeras.runs.workers import Workers
 
-_EPOCHS = 10
+# A large graph gets only as many epochs as about half a minute's work on two cores allows, in
+# which a row costs as much as 50 coordinates beside its own. Its epochs are long anyway.
+_LARGEST_GRAPHS_EPOCHS = 6
+_MOST_COORDINATES = 2.4e9
+_COORDINATES_PER_ROW = 50
 _WIDEST_WINDOW = 10  # a wider one reaches across communities
-_MOST_ROWS_A_STEP = 4096  # more would leave the processor's cache
+_MOST_ROWS_A_STEP = 8192  # more would leave the processor's cache
 _NODES_PER_WALK_A_STEP = 64  # a step should touch only a part of the graph
 _FEWEST_WALKS_A_STEP = 32
 # A step of a small graph costs little beside setting it up, so it may as well take many.
-_FEWEST_STEPS_BELOW_NODES = {1000: 1500, 5000: 600}
+_FEWEST_STEPS_BELOW_NODES = {1000: 150, 5000: 60}
 _MEDIAN_RADIUS = 6.0  # beyond the plane; far enough out for radii to carry popularity
 
 
@@ -39,7 +44,11 @@ class Recipe:
         start_radius: Where the nodes start.
         narrowest_window: The least that the window shrinks to where paths are short.
         widest_short_window: Up to this window, walks of 16 nodes waste few pairs at their ends.
-        visits_per_window: With 30 more, how often each node is walked over in all.
+        visits_per_window: With 3 more, how often each node is walked over in an epoch.
+        least_gain: Training ends before `most_epochs` once the loss falls by less, as in
+            `AnnealOnPlateau`.
+        rate_per_window: The longer the paths, the further the start is from the end. `None`
+            sets the rate by the room that each node has.
     """
 
     sharpness: float
@@ -48,16 +57,23 @@ class Recipe:
     narrowest_window: int
     widest_short_window: int
     visits_per_window: float
+    most_epochs: int
+    least_gain: float | None
+    rate_per_window: float | None
 
 
-# A plane is crowded: it needs a soft score and many negatives to keep classes apart.
+# A plane is crowded: it needs a soft score and many negatives to keep classes apart. They also
+# make up most of its loss, which therefore cannot tell when training has stopped helping.
 _PLANE = Recipe(
     sharpness=1.7,
     negatives=600.0,
     start_radius=1.0,
-    narrowest_window=8,
-    widest_short_window=8,
-    visits_per_window=9.0,
+    narrowest_window=10,
+    widest_short_window=10,
+    visits_per_window=0.9,
+    most_epochs=10,
+    least_gain=None,
+    rate_per_window=None,
 )
 _SPACE = Recipe(
     sharpness=8.0,
@@ -65,14 +81,23 @@ _SPACE = Recipe(
     start_radius=0.6,
     narrowest_window=2,
     widest_short_window=6,
-    visits_per_window=15.0,
+    visits_per_window=1.5,
+    most_epochs=30,
+    least_gain=0.04,
+    rate_per_window=0.06,
 )
 # With many dimensions, the start leaves less for training to do.
 _MOST_NARROW_DIM = 32
-_WIDE_SPACE = replace(_SPACE, visits_per_window=9.0)
+_WIDE_SPACE = replace(_SPACE, visits_per_window=0.4, most_epochs=10, rate_per_window=0.03)
 
 
 def plan(graph: Graph, settings: Settings) -> Plan:
+    workers = Workers.in_scope()
+    with workers.apart():
+        return _plan(graph, settings, workers)
+
+
+def _plan(graph: Graph, settings: Settings, workers: Workers) -> Plan:
     dim, seed = settings.dim, settings.seed
     recipe = _PLANE if dim == 2 else _SPACE if dim <= _MOST_NARROW_DIM else _WIDE_SPACE
     count = int(np.count_nonzero(graph.degree))
@@ -81,9 +106,14 @@ def plan(graph: Graph, settings: Settings) -> Plan:
     window = int(np.clip(span, recipe.narrowest_window, _WIDEST_WINDOW))
     length = 16 if window <= recipe.widest_short_window else 32
     batch_size = _walks_a_step(count, length)
-    visits = recipe.visits_per_window * window + 30
-    steps = _steps_an_epoch(count, visits, rows_a_step=batch_size * length)
-    epochs = _EPOCHS if settings.epochs is None else settings.epochs
+    visits = recipe.visits_per_window * window + 3
+    all_steps = _steps_an_epoch(count, visits, rows_a_step=batch_size * length)
+    steps = math.ceil(all_steps / workers.count)
+    if settings.epochs is None:
+        affordable = _affordable_epochs(all_steps * batch_size * length, dim)
+        annealing = AnnealOnPlateau(min(recipe.most_epochs, affordable), steps, recipe.least_gain)
+    else:
+        annealing = AnnealOnPlateau(settings.epochs, steps, least_gain=None)
 
     def data(first_epoch: int) -> tf.data.Dataset:
         return walks(
@@ -93,7 +123,7 @@ def plan(graph: Graph, settings: Settings) -> Plan:
             batch_size=batch_size,
             p=settings.p,
             q=settings.q,
-            seed=seed,
+            seed=workers.own_seed(seed),
             first_epoch=first_epoch,
         )
 
@@ -118,21 +148,17 @@ def plan(graph: Graph, settings: Settings) -> Plan:
         initializer=zoom * start,
         bias_initializer=zoom * bias.values(dim=1),
     )
-    rate = settings.learning_rate or _rate(count, dim, window)
+    rate = settings.learning_rate or _rate(recipe, count, window)
     model.compile(
         RiemannianAdagrad(zoom * rate, FIRST_SUM / zoom**2, curvature=zoom**-2),
         WindowLoss(window, recipe.negatives),
-        **compile_options(
-            steps=(epochs or _EPOCHS) * steps,
-            pairs=2 * batch_size * length**2,
-            coordinates=batch_size * length * dim,
-        ),
     )
     return Plan(
         model=model,
         data=data,
-        epochs=epochs,
-        annealing=linear_annealing(epochs * steps),
+        epochs=annealing.epochs,
+        annealing=annealing,
+        workers=workers,
         finish=partial(model.put_hubs_inside, graph.degree, _MEDIAN_RADIUS),
     )
 
@@ -146,11 +172,15 @@ def _walks_a_step(count: int, length: int) -> int:
 
 def _steps_an_epoch(count: int, visits: float, rows_a_step: int) -> int:
     floors = [steps for nodes, steps in _FEWEST_STEPS_BELOW_NODES.items() if count < nodes]
-    steps = max([math.ceil(visits * count / rows_a_step), *floors])
-    return math.ceil(steps / _EPOCHS)
+    return max([math.ceil(visits * count / rows_a_step), *floors])
 
 
-def _rate(count: int, dim: int, window: int) -> float:
-    if dim == 2:  # about the room that a few dozen nodes have in the plane
-        return float(np.clip(6 / math.sqrt(count), 0.05, 0.6))
-    return 0.03 * window  # the longer the paths, the further the start is from the end
+def _affordable_epochs(rows_an_epoch: int, dim: int) -> int:
+    epochs = _MOST_COORDINATES / (rows_an_epoch * (_COORDINATES_PER_ROW + dim))
+    return max(int(epochs), _LARGEST_GRAPHS_EPOCHS)
+
+
+def _rate(recipe: Recipe, count: int, window: int) -> float:
+    if recipe.rate_per_window is None:  # about the room that a few dozen nodes have in the plane
+        return float(np.clip(6 / math.sqrt(count), 0.05, 0.3))
+    return recipe.rate_per_window * window
