@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from hypkeras.affinities.calibration import calibrate
 from hypkeras.affinities.own_column import AffinityMatrix
+from hypkeras.affinities.symmetry import plus_transpose
 from hypkeras.basics.checks import check_memory, check_positive
 from hypkeras.basics.threads import pieces, run_all
 from hypkeras.neighbours.distance import as_metric
@@ -21,7 +22,7 @@ from hypkeras.neighbours.metric import Neighbours
 from hypkeras.neighbours.selection import smallest
 
 MOST_ROWS = 20_000_000
-_BYTES_PER_NEIGHBOUR = 44  # at the peak, while the transpose is added
+_BYTES_PER_NEIGHBOUR = 24  # a column and a value, and up to two more of each in the joint matrix
 _NEIGHBOURS_PER_PERPLEXITY = 3  # beyond these a Gaussian has next to no weight left
 _DISTANCES_AT_ONCE = 120_000  # calibration passes over them many times, so they must stay cached
 
@@ -51,7 +52,7 @@ class Affinities:
 
     @cached_property
     def packed_joint(self) -> sp.csr_array:
-        joint = self.packed + self.packed.T.tocsr()
+        joint = plus_transpose(self.packed)
         joint.data *= 0.5 / len(self.order)
         return joint
 
@@ -68,12 +69,18 @@ class Affinities:
         if widths.min() != widths.max() or widths[0] < k:
             return None
         weights = self.packed.data.reshape(len(widths), -1)
+        columns = self.packed.indices.reshape(weights.shape)
+        nearest = np.empty((len(widths), k), np.int32)
+
+        def fill(some: slice) -> None:
+            places, values = smallest(-weights[some], k)
+            likeliest_first = np.take_along_axis(places, values.argsort(axis=1), axis=1)
+            found = np.take_along_axis(columns[some], likeliest_first, axis=1)
+            nearest[self.order[some]] = self.order[found]
+
         blocks = pieces(len(widths), 1 + _DISTANCES_AT_ONCE // widths[0])
-        places = np.vstack([smallest(-weights[some], k)[0] for some in blocks])
-        likeliest_first = np.argsort(-np.take_along_axis(weights, places, axis=1), axis=1)
-        places = np.take_along_axis(places, likeliest_first, axis=1)
-        columns = np.take_along_axis(self.packed.indices.reshape(weights.shape), places, axis=1)
-        return self.order[columns[np.argsort(self.order)]].astype(np.int32)
+        run_all(partial(fill, some) for some in blocks)
+        return nearest
 
     def _unpacked(self, matrix: sp.csr_array) -> sp.csr_array:
         places = np.argsort(self.order)
@@ -159,7 +166,7 @@ def _calibrated(found: Neighbours, perplexities: list[float], threads: int | Non
     weights = np.empty((count, k), np.float32)
 
     def weigh(some: slice) -> None:
-        # Sorted columns let SciPy add the transpose in one merging pass.
+        # Sorted columns let the transpose be added in one merging pass.
         columns = rows[some].argsort(axis=1)
         lengths = np.take_along_axis(found.distances[some], columns, 1).astype(float)
         rows[some] = np.take_along_axis(rows[some], columns, 1)

@@ -18,6 +18,7 @@ import numpy as np
 import tensorflow as tf
 
 HOST = "/CPU:0"
+_TENSOR_ALIGNMENT = 64  # bytes
 
 
 class MendedModel(keras.Model):
@@ -122,6 +123,22 @@ def compiled_if(is_worth_it: bool, function: Callable) -> Callable:
 def viewed(*tensors: tf.Tensor) -> list[np.ndarray]:
     """Arrays on the tensors' own memory. `numpy()` would copy them."""
     return [np.asarray(memoryview(tensor)) for tensor in tensors]
+
+
+def shareable(count: int, dtype: type) -> np.ndarray:
+    """An empty vector whose memory `shared` can hand to TensorFlow."""
+    size = count * np.dtype(dtype).itemsize
+    room = np.empty(size + _TENSOR_ALIGNMENT, np.uint8)
+    first = -room.ctypes.data % _TENSOR_ALIGNMENT
+    # SciPy copies a slice of an array that has twice its length, which bytes would seem to have.
+    return np.frombuffer(room[first : first + size].data, dtype)
+
+
+def shared(array: np.ndarray) -> tf.Tensor:
+    """A tensor on the array's own memory, if that is `shareable`. Converting would copy twice."""
+    if array.ctypes.data % _TENSOR_ALIGNMENT:
+        return tf.convert_to_tensor(array)
+    return tf.experimental.dlpack.from_dlpack(array.__dlpack__())
 
 
 def is_tracing_for_xla() -> bool:

@@ -8,7 +8,8 @@ import tensorflow as tf
 from hypkeras.affinities import Affinities, Landmarks
 from hypkeras.affinities.own_column import AffinityMatrix
 from hypkeras.basics.checks import check_count, check_memory
-from hypkeras.basics.keras_workarounds import HOST
+from hypkeras.basics.keras_workarounds import HOST, shared
+from hypkeras.data.stream import untuned
 
 MOST_EXACT_ROWS = 20_000
 _BYTES_PER_EXACT_PAIR = 48  # a dozen float32 matrices are alive during the gradient
@@ -42,15 +43,15 @@ def map_steps(
     else:
         arrays = {
             "offsets": matrix.indptr.astype(np.int64),
-            "columns": matrix.indices.astype(np.int32, copy=False),
-            "values": matrix.data,
+            "columns": shared(matrix.indices.astype(np.int32, copy=False)),
+            "values": shared(matrix.data),
             "entropy": np.float64(affinities.entropy),
         }
         batch = ids, arrays
     if landmarks is not None:
         batch += (landmarks,)
     with tf.device(HOST):
-        return tf.data.Dataset.from_tensors(batch).repeat(steps)
+        return untuned(tf.data.Dataset.from_tensors(batch).repeat(steps))
 
 
 def check_exact_size(count: int) -> None:

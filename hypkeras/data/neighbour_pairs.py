@@ -26,6 +26,7 @@ def neighbour_pairs(
     fixed: bool = False,
     first_epoch: int = 0,
     blend: float = 0.0,
+    jitter: float = 0.0,
 ) -> tf.data.Dataset:
     """Batches `(rows, positions)` of `batch_size` pairs, each pair in consecutive rows.
 
@@ -43,6 +44,8 @@ def neighbour_pairs(
         first_epoch: The number of the first pass, for continuing a seeded run.
         blend: Move each row and its position up to this share of the way to a neighbour's,
             which teaches the encoder about the rows that it has not seen.
+        jitter: Also move each row, but not its position, up to this share of that way in a
+            random direction. A new row then lands with the row that it is nearest to.
     """
     count = len(rows)
     size = 2 * check_count("batch_size", batch_size, least=2)
@@ -63,17 +66,21 @@ def neighbour_pairs(
             with_neighbours, _ = walker.walk(pairs.ravel(), length=2, random=random)
             own, other = affinities.order[with_neighbours.T]
             share = blend * random.random(len(own), np.float32) ** 2
-            yield tuple(
-                _blended(values[own], values[other], share, spec)
-                for values, spec in zip((rows, guide), batch, strict=True)
+            reach = jitter * random.random(len(own), np.float32)
+            signs = 2 * random.integers(2, size=(len(own), rows[0].size), dtype=bool).astype("f4") - 1
+            row_shares = share[:, None] + reach[:, None] * signs
+            yield (
+                _blended(rows[own], rows[other], row_shares, batch[0]),
+                _blended(guide[own], guide[other], share[:, None], batch[1]),
             )
 
     return stream(chunks, batch, batches, seed, first_epoch, fixed)
 
 
 def _blended(
-    own: np.ndarray, other: np.ndarray, share: np.ndarray, spec: tf.TensorSpec
+    own: np.ndarray, other: np.ndarray, shares: np.ndarray, spec: tf.TensorSpec
 ) -> np.ndarray:
-    blended = own.astype(spec.dtype.name, copy=False)
-    blended += share.reshape(-1, *[1] * (own.ndim - 1)) * (other - blended)
+    """`shares` has one column, or one for each number of a row."""
+    blended = own.astype(spec.dtype.name, copy=False).reshape(len(own), -1)
+    blended += shares * (other.reshape(blended.shape) - blended)
     return blended.reshape(-1, *spec.shape)

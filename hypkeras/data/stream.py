@@ -44,10 +44,20 @@ def epoch_generators(
 def sharded(dataset: tf.data.Dataset, batches: int) -> tf.data.Dataset:
     """The dataset with its length known, and its batches to be split among any workers."""
     options = tf.data.Options()
-    # Nothing needs tuning, and on a busy core each epoch would wait seconds for the tuner.
-    options.autotune.enabled = False
     options.experimental_distribute.auto_shard_policy = tf.data.experimental.AutoShardPolicy.DATA
-    return dataset.apply(tf.data.experimental.assert_cardinality(batches)).with_options(options)
+    counted = dataset.apply(tf.data.experimental.assert_cardinality(batches))
+    return untuned(counted.with_options(options))
+
+
+def untuned(dataset: tf.data.Dataset) -> tf.data.Dataset:
+    """Ours have nothing to tune or rewrite.
+
+    Rewriting would copy their tensors, and on a busy core each epoch would wait for the tuner.
+    """
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    options.experimental_optimization.apply_default_optimizations = False
+    return dataset.with_options(options)
 
 
 def shuffled(

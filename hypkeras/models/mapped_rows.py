@@ -4,8 +4,10 @@ from typing import Any
 
 import keras
 import numpy as np
+import tensorflow as tf
 
 from hypkeras.affinities import Distance
+from hypkeras.basics.keras_workarounds import shareable, shared, viewed
 from hypkeras.neighbours.distance import as_metric
 
 
@@ -23,10 +25,20 @@ class _Memory(keras.layers.Layer):
                 f"A model cannot search these rows by the metric {distance.metric!r}. It takes "
                 "the metrics that `affinities.Distance` names, on rows that fit a dense array."
             )
-        kept = np.asarray(kept)
-        dtype = np.result_type(kept.dtype, "float32").name
-        self.rows = self.add_weight(kept.shape, "zeros", dtype, trainable=False, name="rows")
-        self.rows.assign(kept)
+        self._hold(np.asarray(kept), distance)
+
+    def view(self) -> np.ndarray:
+        """The rows, read-only and without a copy."""
+        (rows,) = viewed(tf.convert_to_tensor(self.rows.value))
+        return rows
+
+    def _hold(self, kept: np.ndarray, distance: Distance) -> None:
+        dtype = np.result_type(kept.dtype, "float32")
+        copy = shareable(kept.size, dtype.type).reshape(kept.shape)
+        copy[:] = kept
+        self.rows = self.add_weight(
+            kept.shape, lambda *_, **__: shared(copy), dtype.name, trainable=False, name="rows"
+        )
         self.distance = distance
 
     def describe(self) -> dict[str, Any]:

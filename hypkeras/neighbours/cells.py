@@ -10,11 +10,13 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 
 from hypkeras.basics.threads import pieces, run_all
 from hypkeras.neighbours.blocks import BlockSearch, Nearest, nearest_euclidean
+from hypkeras.neighbours.selection import smallest
 
 _MOST_EXACT = 12_000  # up to here, all pairs cost no more than making cells does
 _EXACT_ROWS_PER_NEIGHBOUR = 40  # with fewer, a row's candidates would be most of the data anyway
 _CELL_SIZE = 160  # enough rows for a matrix product to run at full speed
 _DISTANCES_AT_ONCE = 1 << 20  # these stay in the processor's cache
+_OTHERS_AT_ONCE = 8192
 
 # Rough k-means will do, as cells only say where to look.
 _K_MEANS_ROUNDS = 4
@@ -57,11 +59,8 @@ def search(
     cells = _Cells(_nearest_centres(data, random, threads))
     data = data[cells.order]
     sample = random.choice(count, _SAMPLE_ROWS, replace=False)
-    quarters = pieces(_SAMPLE_ROWS, _SAMPLE_ROWS // 4)
-    exact = run_all(
-        [partial(nearest, data[sample[some]], data, k + 1) for some in quarters], threads
-    )
-    needed = cells.candidates_needed(sample, np.vstack([found for found, _ in exact]))
+    exact, _ = nearest_by_parts(nearest, data[sample], data, k + 1, threads)
+    needed = cells.candidates_needed(sample, exact)
     fewest = _FEWEST_CANDIDATES_PER_NEIGHBOUR * k
     budget = np.clip(np.quantile(needed, _RECALL), fewest, max(_MOST_CANDIDATES, fewest))
 
@@ -109,6 +108,20 @@ class _Cells:
         taken = np.minimum(self.sizes[cells], int(budget))
         offsets = self.first[cells] - (np.cumsum(taken) - taken)
         return np.repeat(offsets, taken) + np.arange(taken.sum())
+
+
+def nearest_by_parts(
+    nearest: BlockSearch, rows: np.ndarray, others: np.ndarray, k: int, threads: int | None
+) -> Nearest:
+    """For a few `rows` and many `others`, of which `nearest` would copy all at once."""
+    parts = np.array_split(others, max(len(others) // max(_OTHERS_AT_ONCE, k), 1))
+    found, lengths = zip(
+        *run_all([partial(nearest, rows, part, k) for part in parts], threads), strict=True
+    )
+    firsts = np.cumsum([0, *map(len, parts[:-1])])
+    found = np.hstack([first + own for first, own in zip(firsts, found, strict=True)])
+    best, lengths = smallest(np.hstack(lengths), k)
+    return np.take_along_axis(found, best, axis=1), lengths
 
 
 def _without_self(own: np.ndarray, found: np.ndarray, lengths: np.ndarray) -> Nearest:

@@ -102,7 +102,7 @@ class Euclidean(DenseMetric):
     nearest_in_block = staticmethod(blocks.nearest_euclidean)
 
     def nearest_one_by_one(self, rows: np.ndarray, others: np.ndarray, k: int) -> Nearest:
-        found, _ = self.nearest_in_block(rows, others, k)
+        found, _ = cells.nearest_by_parts(self.nearest_in_block, rows, others, k, threads=1)
         return found, np.linalg.norm(others[found].astype(float) - rows[:, None], axis=2)
 
     def comparison(self, data: Any) -> Comparison:

@@ -35,11 +35,11 @@ class TSNE(RowKeeper):
     Args:
         n_components: The dimension of the map. 1 to 3 take the fast path, and more the exact loss.
         perplexity: The effective number of neighbours. The probabilities of several are averaged.
-        early_exaggeration: It holds for a sixth of the steps, and fades over the next sixth.
+        early_exaggeration: It holds for at most a sixth of the steps, and fades over as many.
         exaggeration: What it fades to. From 2 to 4, clusters tighten and continua stay whole.
         learning_rate: `"auto"` rises to half the number of rows as exaggeration fades, and falls
             at the end. A number is held constant, with scikit-learn's momentum and gains.
-        max_iter: The number of steps. By default 250, rising to 400 for large data, or 1,000
+        max_iter: The number of steps. By default from 250 to 800, by the number of rows, or 1,000
             with a numeric `learning_rate`.
         n_iter_without_progress: Stop after this many steps without a lower loss.
         min_grad_norm: Stop once the gradient is this short.

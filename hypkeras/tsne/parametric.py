@@ -34,6 +34,7 @@ _SEARCHED_COMPONENTS = 128
 
 _GUIDANCE = 30.0  # the guide has to outweigh the KL term, which alone finds a poor layout
 _BLEND = 0.4  # under a half, so that a blended row is still nearest to its own
+_JITTER = 0.8
 _PAIRS_PER_ROW = 5  # in an epoch, within these numbers of batches
 _FEWEST_BATCHES = 30
 _MOST_BATCHES = 1500
@@ -139,6 +140,7 @@ class ParametricTSNE(MapEstimator):
                 seed=seed,
                 first_epoch=first_epoch,
                 blend=_BLEND,
+                jitter=_JITTER,
             )
 
         model = ParametricTSNEModel(encoder, self.geometry, scale=positions.std() or 1)

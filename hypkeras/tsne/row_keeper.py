@@ -116,7 +116,7 @@ class RowKeeper(MapEstimator):
         if as_metric(distance).takes_distances or self._lacks_function:
             return None
         if self.model_.distance is not None:
-            return self.model_.memory.rows.numpy(), distance
+            return self.model_.memory.view(), distance
         return None if self._rows is None else (self._rows, distance)
 
     @classmethod

@@ -27,13 +27,24 @@ _LONGEST_CURVED_STEP = 0.3
 # of this calmer descent. The default descent would turn a high one's map into a lattice.
 _CLASSIC_STEPS = 1000
 _CLASSIC_DESCENT = {"momentum": 0.8, "gain_step": 0.2, "gain_decay": 0.8}
+# Rings and sheets go on unfolding long after clusters have settled. A small map can afford to
+# wait for that: two steps for every three rows, within these limits.
+_STEPS_PER_ROW = 2 / 3
+_MOST_STEPS = 800
+_MOST_ROWS_TIMES_STEPS = 2.4e6
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """`rate` is the highest, in units of the kernel's width."""
+    """The phases of a map's training.
+
+    Attributes:
+        added_steps: Those among the `steps` that do not lengthen the exaggeration.
+        rate: The highest, in units of the kernel's width.
+    """
 
     steps: int
+    added_steps: int
     early_exaggeration: float
     exaggeration: float
     rate: float
@@ -41,7 +52,7 @@ class Schedule:
 
     @property
     def exaggeration_ends(self) -> int:
-        return math.ceil(_FADE_ENDS * self.steps)
+        return math.ceil(self._fade[1])
 
     @property
     def steps_per_epoch(self) -> int:
@@ -53,19 +64,15 @@ class Schedule:
         return math.ceil(self.steps / self.steps_per_epoch)
 
     def exaggerations(self) -> Phases:
-        return self._phases({_FADE_BEGINS: self.early_exaggeration, _FADE_ENDS: self.exaggeration})
+        return Phases(self._fade, [self.early_exaggeration, self.exaggeration])
 
     def annealing(self) -> Phases | None:
         if self.rate_is_given:
             return None
         peak = 1 / max(self.exaggeration, 1)  # a stronger pull overshoots sooner
-        shares = {
-            _FADE_BEGINS: 0.5 / self.early_exaggeration,
-            _FADE_ENDS: peak,
-            _SETTLING_BEGINS: peak,
-            1: _LAST_RATE_SHARE * peak,
-        }
-        return self._phases({when: _PEAK_FACTOR * share for when, share in shares.items()})
+        shares = 0.5 / self.early_exaggeration, peak, peak, _LAST_RATE_SHARE * peak
+        steps = *self._fade, _SETTLING_BEGINS * self.steps, self.steps
+        return Phases(steps, [_PEAK_FACTOR * share for share in shares])
 
     def optimizer(self, kernel: PairKernel) -> GainsMomentum:
         longest_step = LONGEST_STEP * kernel.width
@@ -76,17 +83,25 @@ class Schedule:
             return GainsMomentum(rate, longest_step=longest_step, **_CLASSIC_DESCENT)
         return GainsMomentum(rate / _PEAK_FACTOR, longest_step=longest_step)
 
-    def _phases(self, values_by_share: dict[float, float]) -> Phases:
-        steps = [share * self.steps for share in values_by_share]
-        return Phases(steps, list(values_by_share.values()))
+    @property
+    def _fade(self) -> list[float]:
+        """The steps at which exaggeration begins to fade, and has faded."""
+        return [share * (self.steps - self.added_steps) for share in (_FADE_BEGINS, _FADE_ENDS)]
 
 
-def default_steps(count: int, rate_is_given: bool) -> int:
+def basic_steps(count: int) -> int:
     """Larger maps have further to spread: 5 epochs up to 10,000 rows, and at most 8."""
-    if rate_is_given:
-        return _CLASSIC_STEPS
     epochs = round(5 * (count / 10_000) ** 0.25)
     return _STEPS_PER_EPOCH * int(np.clip(epochs, 5, 8))
+
+
+def default_steps(count: int, rate_is_given: bool, are_cheap: bool) -> int:
+    if rate_is_given:
+        return _CLASSIC_STEPS
+    if not are_cheap:
+        return basic_steps(count)
+    affordable = min(_STEPS_PER_ROW * count, _MOST_STEPS, _MOST_ROWS_TIMES_STEPS / count)
+    return max(basic_steps(count), _STEPS_PER_EPOCH * round(affordable / _STEPS_PER_EPOCH))
 
 
 def default_width(count: int) -> float:

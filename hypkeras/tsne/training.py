@@ -25,7 +25,7 @@ from hypkeras.losses import KLDivergence
 from hypkeras.models import TSNEModel
 from hypkeras.neighbours.distance import as_metric
 from hypkeras.runs.fitting import Plan
-from hypkeras.tsne.schedule import Schedule, default_steps, default_width
+from hypkeras.tsne.schedule import Schedule, basic_steps, default_steps, default_width
 
 # More would tear a flat data set's lineages, but a ball can hold a ball's distances.
 _GLOBAL_WEIGHT = 2.0
@@ -194,9 +194,13 @@ def _schedule(settings: Settings, count: int) -> Schedule:
     variant = VARIANTS[settings.variant]
     rate_is_given = settings.learning_rate != "auto"
     rate = variant.rate * (1 if variant.is_conditional else count)
-    steps = default_steps(count, rate_is_given) if settings.max_iter is None else settings.max_iter
+    steps = settings.max_iter
+    if steps is None:
+        steps = default_steps(count, rate_is_given, are_cheap=not settings.is_exact)
+    is_default = settings.max_iter is None and not rate_is_given
     return Schedule(
         steps=check_count("max_iter", steps),
+        added_steps=steps - basic_steps(count) if is_default else 0,
         early_exaggeration=check_positive("early_exaggeration", settings.early_exaggeration),
         exaggeration=check_positive("exaggeration", settings.exaggeration),
         rate=check_positive("learning_rate", settings.learning_rate) if rate_is_given else rate,
