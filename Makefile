@@ -1,8 +1,11 @@
-PYTHON ?= python3
+# TensorFlow has no build for a later Python yet.
+PYTHON ?= python$(shell cat .python-version)
+# Some peers have no build for that one.
+PEERS_PYTHON ?= 3.13
 BIN := .venv/bin
-BIOME := npx --yes @biomejs/biome@2.3.11
+BIOME := npx --yes @biomejs/biome@2.6.13
 
-.PHONY: demo test test-oldest benchmarks
+.PHONY: demo test benchmarks pictures
 
 demo: .venv/installed
 	$(BIN)/hypkeras demo
@@ -14,16 +17,12 @@ test: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n 2 --dist worksteal
 
-# The same tests on the oldest versions that setup.cfg allows. Two versions of numba must not share
-# a cache.
-test-oldest: | $(BIN)/uv
-	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv-oldest
-	$(INSTALL) --python .venv-oldest --resolution lowest-direct -e '.[test]'
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv-oldest/numba .venv-oldest/bin/pytest -q -n 2 --dist worksteal
-
 # These two variables would hold the peers' BLAS to a slower kernel than the processor has.
-benchmarks: .venv/installed-peers
+benchmarks: .venv/installed-test .venv-peers/installed
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
+
+pictures: .venv/installed .venv-peers/installed
+	$(BIN)/python -m benchmarks.pictures $(ONLY)
 
 # uv installs TensorFlow several times faster than pip does.
 $(BIN)/uv:
@@ -36,10 +35,11 @@ INSTALL := $(BIN)/uv pip install -q --compile-bytecode --system-certs
 	$(INSTALL) --python .venv -e .
 	touch $@
 
-.venv/installed-test: setup.cfg tests/overrides.txt | $(BIN)/uv
-	$(INSTALL) --python .venv --overrides tests/overrides.txt -e '.[test]'
-	touch $@
-
 .venv/installed-%: setup.cfg | $(BIN)/uv
 	$(INSTALL) --python .venv -e '.[$*]'
+	touch $@
+
+.venv-peers/installed: benchmarks/peers.txt | $(BIN)/uv
+	$(BIN)/uv venv -q --clear --python $(PEERS_PYTHON) .venv-peers
+	$(INSTALL) --python .venv-peers -r $<
 	touch $@

@@ -1,8 +1,9 @@
-"""The other end of `measuring.apart`."""
+"""The other end of `measuring.apart`: it replaces the call in a file with its result."""
 
-import importlib
-import json
+import pickle
 import sys
+from pathlib import Path
 
-module, name, arguments = sys.argv[1:]
-print(json.dumps(getattr(importlib.import_module(module), name)(*json.loads(arguments))))
+path = Path(sys.argv[1])
+function, arguments = pickle.loads(path.read_bytes())
+path.write_bytes(pickle.dumps(function(*arguments)))

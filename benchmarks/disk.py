@@ -1,4 +1,4 @@
-"""Maps into the disk, beside our flat map, TorchDR's CO-SNE and scikit-learn."""
+"""Maps into the disk, beside our flat map and scikit-learn's."""
 
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
@@ -55,17 +55,4 @@ def mammals():
     row("scikit-learn", recall(source.tangent, theirs, "euclidean", "tangent"))
 
 
-def beside_cosne():
-    """CO-SNE's default is 2,000 steps; it gets an eighth of them, and so an eighth of the time."""
-    from torchdr import COSNE
-
-    table("MNIST 3,000", "Seconds", "10-NN recall")
-    data = vectors("mnist")[0][:3000]
-    points, seconds = mapped(data, "hyperbolic")
-    row("hypkeras", seconds, recall(data, points, "hyperbolic"))
-    peer = COSNE(lr=0.05, learning_rate_for_h_loss=0.01, gamma=0.1, max_iter=250, random_state=0)
-    points, seconds = timed(peer.fit_transform, data.astype(float))
-    row("CO-SNE, 250 steps", seconds, recall(data, points, "hyperbolic"))
-
-
-PARTS = beside_flat, far_distances, mammals, beside_cosne
+PARTS = beside_flat, far_distances, mammals

@@ -1,55 +1,33 @@
 """The method `edges` on hierarchies, beside gensim's Poincaré model, and the adding of nodes."""
 
 import numpy as np
-from gensim.models.poincare import PoincareModel
 from scipy.sparse.csgraph import connected_components
 from sklearn.linear_model import LogisticRegression
 
 import hypkeras as hk
-from benchmarks.inputs import graph, node_labels, referee
-from benchmarks.measuring import row, table, timed
-
-
-def embed(source, dim, **options):
-    return timed(hk.embed_graph, source, dim, "edges", verbose=0, **options)
-
-
-def precision(points, name):
-    return referee().reconstruction(points[:, 0], points[:, 1:], graph(name).adjacency)["map"]
-
-
-def poincare(name, dim, epochs, burn_in):
-    arcs = list(zip(*graph(name).adjacency.nonzero(), strict=True))
-    model = PoincareModel(arcs, size=dim, burn_in=burn_in)
-    seconds = timed(model.train, epochs)[1]
-    ball = np.array([model.kv[node] for node in range(len(graph(name).nodes))])
-    return hk.geometry.from_poincare(ball).numpy(), seconds
+from benchmarks import peers
+from benchmarks.inputs import graph, node_labels
+from benchmarks.measuring import by_peer, row, table, timed
+from benchmarks.networks import embed, precision, routing
 
 
 def reconstruction():
-    table("Graph", "Dimensions", "Seconds", "MAP at the start", "MAP", "Routing")
+    table("Graph", "Dimensions", "Seconds", "MAP", "Untrained", "Flat", "Routing")
+    embed(graph("mammals"), 3)  # loads the compiled loops
     for name, dim in [("mammals", 2), ("mammals", 5), ("nouns", 10)]:
-        (start, _), (end, seconds) = embed(graph(name), dim, epochs=0), embed(graph(name), dim)
-        routing = referee().greedy_routing(end.radius, end.direction, graph(name).links())
-        row(name, dim, seconds, *(precision(one.points, name) for one in (start, end)), routing)
+        found, seconds = embed(graph(name), dim)
+        variants = {"epochs": 0}, {"geometry": "euclidean"}
+        others = [embed(graph(name), dim, **options)[0] for options in variants]
+        row(name, dim, seconds, *map(precision, [found, *others]), routing(found))
 
 
 def beside_gensim():
-    table("Mammals, 5 dimensions", "Seconds", "MAP")
-    points, seconds = poincare("mammals", 5, epochs=50, burn_in=10)
-    row("gensim, 50 epochs", seconds, precision(points, "mammals"))
-    for epochs in (0, 1, None):
-        found, seconds = embed(graph("mammals"), 5, epochs=epochs)
-        row(f"hypkeras, epochs={epochs}", seconds, precision(found.points, "mammals"))
-
-    table("Nouns, 10 dimensions", "Thousand edges a second")
-    nouns = graph("nouns")
-    row("gensim", nouns.edge_count / poincare("nouns", 10, epochs=1, burn_in=0)[1] / 1e3)
-    found, seconds = embed(nouns, 10)
-    order = np.argsort(np.arctan2(found.direction[:, 1], found.direction[:, 0]))
-    sample = hk.data.edge_blocks(nouns, batch_size=32, order=order, seed=0).take(20)
-    per_step = np.mean([np.count_nonzero(labels > 0) for _, labels in sample])
-    row("hypkeras", per_step * int(found.model.optimizer.iterations) / seconds / 1e3)
+    table("gensim on mammals, 5 dimensions", "Seconds", "MAP")
+    adjacency = graph("mammals").adjacency
+    for epochs, negatives in [(50, 10), (50, 50), (300, 10)]:
+        ball, seconds = by_peer(peers.poincare, adjacency, 5, epochs, negatives)
+        scores = hk.evaluation.reconstruction(hk.geometry.from_poincare(ball).numpy(), adjacency)
+        row(f"{epochs} epochs, {negatives} negatives", seconds, scores["map"])
 
 
 def adding():

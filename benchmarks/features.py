@@ -10,8 +10,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import normalize
 
 import hypkeras as hk
-from benchmarks.inputs import GRAPHS, referee
+from benchmarks.inputs import GRAPHS
 from benchmarks.measuring import apart, mean, row, table, timed
+from benchmarks.networks import held_out_auc
 from hypkeras.graph_embedding.features.rows import for_nodes
 from hypkeras.graph_embedding.features.training import FeatureJob
 
@@ -26,7 +27,7 @@ class Subtree:
     def __init__(self, name):
         stored = np.load(GRAPHS / f"wordnet_features/{name}.npz")
         self.arcs, self.vectors = stored["edges"], stored["x"]
-        self.kept, self.new = referee().hold_out_leaves(self.arcs)
+        self.kept, self.new = hk.evaluation.split_leaves(self.arcs)
         self.known = np.unique(self.kept)
         self.features = pd.DataFrame(self.vectors[self.known], index=self.known)
 
@@ -34,7 +35,7 @@ class Subtree:
         return hk.embed_graph(self.kept, dim=64, features=self.features, verbose=0, **options)
 
     def score(self, suggestions):
-        return referee().parent_ranking(self.new, suggestions, self.arcs)
+        return hk.evaluation.parent_ranking(self.new, suggestions, self.arcs)
 
     def judge(self, embedding):
         rankings = embedding.suggest_parents(self.vectors[self.new])
@@ -95,10 +96,8 @@ class Citations:
         self.adjacency = hk.as_graph(arcs.maximum(arcs.T)).adjacency
 
     def link_auc(self, seed, dim=16, **options):
-        training, held, others = referee().split_edges(self.adjacency, seed=seed)
-        options = {"features": self.words, "seed": seed, "verbose": 0, **options}
-        found, seconds = timed(hk.embed_graph, training, dim, **options)
-        auc = referee().link_auc(found.radius, found.direction, held, others)
+        options = {"features": self.words, **options}
+        seconds, auc, _ = held_out_auc(hk.as_graph(self.adjacency), dim, seed=seed, **options)
         return {"auc": auc, "seconds": seconds}
 
     def accuracy(self, seed, dim=64, **options):
@@ -157,16 +156,20 @@ def new_nodes():
         row(method, *mean([cora.new_nodes(seed, **options) for seed in SEEDS]).values())
 
 
-def large_job(kind, count=100_000, width=384):
-    """Each node is like the earlier one that it hangs from. A network also has random edges."""
+def random_taxonomy(count, width):
+    """`(child, parent)` rows, and features in which each node is like its parent."""
     random = np.random.default_rng(0)
     parent = (np.arange(count) * random.random(count) ** 2).astype(int)
     features = random.standard_normal((count, width), dtype=np.float32)
     for node in range(1, count):
         features[node] += 0.8 * features[parent[node]]
-    edges = np.column_stack([np.arange(count), parent])[1:]
+    return np.column_stack([np.arange(count), parent])[1:], features
+
+
+def large_job(kind, count=100_000, width=384):
+    edges, features = random_taxonomy(count, width)
     if kind == "network":
-        edges = np.vstack([edges, random.integers(count, size=(4 * count, 2))])
+        edges = np.vstack([edges, np.random.default_rng(1).integers(count, size=(4 * count, 2))])
     embedding, seconds = timed(hk.embed_graph, edges, dim=64, features=features, verbose=0)
     return embedding.settings.method, seconds
 

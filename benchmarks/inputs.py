@@ -1,12 +1,11 @@
-"""The public data sets and the referee, which live beside the checkout and not in it."""
+"""The public data sets, which live beside the checkout. docs/data.md gives their sources."""
 
 import gzip
+import hashlib
 import os
-import runpy
 import tempfile
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import scipy.sparse as sp
@@ -28,7 +27,6 @@ SOURCES = {
     "blogcatalog": ("blogcatalog/blogcatalog.mat", "group"),
     "airport": ("airport/airport_edges.txt", None),
     "as-22july06": ("as-22july06/as-22july06.gml.gz", None),
-    "cnr-2000": ("cnr-2000/cnr-2000.txt.gz", None),
     "grqc": ("grqc/grqc.txt.gz", None),
     "diseasome": ("diseasome/diseasome.txt.gz", None),
     "dblp": ("com_dblp/com_dblp.npz", None),
@@ -38,15 +36,21 @@ SOURCES = {
 }
 
 
-@cache
-def referee():
-    return SimpleNamespace(**runpy.run_path(str(SHARED / "referee.py")))
+def check_files():
+    """Name each file that is absent, or is not the one that the published figures come from."""
+    for line in Path(__file__).with_name("data.sha256").read_text().splitlines():
+        expected, name = line.split()
+        path = SHARED / "data" / name
+        if not path.exists():
+            print(f"Missing: {path}")
+        elif hashlib.sha256(path.read_bytes()).hexdigest() != expected:
+            print(f"Its checksum differs: {path}")
 
 
 @cache
 def graph(name):
     """Without isolated nodes, and undirected unless it is a hierarchy."""
-    import hypkeras as hk  # a peer's process must not pay for TensorFlow
+    import hypkeras as hk  # a worker must choose its core and its strategy first
 
     path = GRAPHS / SOURCES[name][0]
     if name == "dblp":

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import tensorflow as tf
 from sklearn.datasets import make_blobs
 
 import hypkeras as hk
+from benchmarks.features import random_taxonomy
 from benchmarks.measuring import process, row, table, timed
 from benchmarks.scale import write_scale_free
 from hypkeras.plots.canvas import render
@@ -44,10 +46,12 @@ def graph_jobs(times, folder, size):
     graph = time("`read_graph`", lambda: hk.read_graph(path))
     time("`embed_graph`, edges", lambda: hk.embed_graph(graph, 8, "edges", verbose=0), slow=True)
     found = time("`embed_graph`, walks", lambda: hk.embed_graph(graph, 8, verbose=0), slow=True)
+    time("`embed_graph`, links", lambda: hk.embed_graph(graph, 8, "links", verbose=0), slow=True)
     walks, names = hk.data.walks(graph, seed=0), graph.nodes[:1000]
     time("`model.fit`, a walk a node", lambda: found.model.fit(walks, shuffle=False, verbose=0))
     time("`nearest`, 1,000 names", lambda: found.nearest(names))
     time("`missing_links`, whole graph", found.missing_links)
+    time("`communities`", found.communities)
     time("`add_nodes`, 1,000", lambda: found.add_nodes([(f"new {name}", name) for name in names]))
     time("`evaluate`", lambda: hk.evaluate(found), slow=True)
     time("`plot`", lambda: render(found.plot()))
@@ -60,7 +64,28 @@ def graph_jobs(times, folder, size):
     )
     command(times, "--help")
     command(times, "nearest", run, *names)
+    command(times, "communities", run)
     command(times, "embed", path, "-o", folder / "other")
+
+
+def taxonomy_jobs(times, folder, size):
+    time, path, run = partial(twice, times), folder / "taxonomy.csv", folder / "run"
+    edges, features = random_taxonomy(size, width=64)
+    np.savetxt(path, edges, "%d", ",", header="child,parent", comments="")
+    names, items = list(range(size))[-1000:], features[-1000:] + 0.1
+    np.save(folder / "items.npy", items)
+    time("`embed_graph`", lambda: hk.embed_graph(path, 8, verbose=0), slow=True)
+    embed = partial(hk.embed_graph, path, 8, features=pd.DataFrame(features), verbose=0)
+    found = time("`embed_graph`, 64 features", embed, slow=True)
+    time("`ancestors`, 1,000 names", lambda: found.ancestors(names))
+    time("`similar_leaves`, 1,000 names", lambda: found.similar_leaves(names))
+    time("`suggest_parents`, 1,000 items", lambda: found.suggest_parents(items))
+    time("`save`", lambda: found.save(run, overwrite=True))
+    served = tf.saved_model.load(run / "saved_model").signatures
+    time("SavedModel `ancestors`", lambda: served["ancestors"](nodes=tf.as_string(names)))
+    suggest = partial(served["suggest_parents"], features=tf.constant(items), k=tf.constant(10))
+    time("SavedModel `suggest_parents`", suggest)
+    command(times, "suggest-parents", run, folder / "items.npy")
 
 
 def map_jobs(times, folder, size):
@@ -83,6 +108,10 @@ def graphs():
     report(graph_jobs, "nodes")
 
 
+def taxonomies():
+    report(taxonomy_jobs, "nodes")
+
+
 def maps():
     report(map_jobs, "rows")
 
@@ -99,4 +128,4 @@ def a_million_nodes():
         row(f"`nearest`, {count:,} at once, {call}", timed(found.nearest, graph.nodes[:count])[1])
 
 
-PARTS = graphs, maps, a_million_nodes
+PARTS = graphs, taxonomies, maps, a_million_nodes

@@ -1,13 +1,16 @@
 """t-SNE beside its peers. Each tool runs in a process of its own, on 2 threads."""
 
-import importlib
+import sys
 import tempfile
 
 import numpy as np
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.datasets import load_digits, make_circles, make_swiss_roll
+from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
-from benchmarks.inputs import CACHE, images, referee, vectors
-from benchmarks.measuring import apart, row, table, timed
+import hypkeras as hk
+from benchmarks import peers
+from benchmarks.inputs import VECTORS, vectors
+from benchmarks.measuring import PEERS_PYTHON, apart, by_peer, process, row, table, timed
 
 # The module that holds each `TSNE`, and the fastest settings found for it.
 TOOLS = {
@@ -19,85 +22,107 @@ TOOLS = {
     "openTSNE": ("openTSNE.sklearn", {"n_jobs": 2}),
     "scikit-learn": ("sklearn.manifold", {"n_jobs": 2}),
 }
-FAST = ("hypkeras", "tsne-h2pack, exact search", "manifolds-rs")
+FAST = "hypkeras", "tsne-h2pack, exact search", "manifolds-rs"
+COMPILING = "hypkeras", "tsne-h2pack"  # their first call compiles or loads something
 
 
-def calls(tool, name, count, dim, repeats):
-    """The seconds of each call. The last map is left in the cache."""
-    module, settings = TOOLS[tool]
-    data, seconds = vectors(name)[0][:count], []
-    settings = settings | ({"n_components": dim} if dim != 2 else {})
-    for _ in range(repeats):
-        points, took = timed(importlib.import_module(module).TSNE(**settings).fit_transform, data)
-        seconds.append(took)
-    np.save(CACHE / "map.npy", points)
-    return seconds
+def exact_affinities(data):
+    graph = kneighbors_graph(data, n_neighbors=90, mode="distance")
+    return hk.affinities.affinities(graph, perplexity=30, metric="precomputed")
 
 
-def compare(name, count, tools, dim=2, repeats=2):
-    CACHE.mkdir(exist_ok=True)
-    judge, own = referee().MapReferee(vectors(name)[0][:count]), None
+def compare(title, data, tools, calls=1, **settings):
+    """A row for each tool, with the best time of its `calls`."""
+    truth, own = exact_affinities(data), None
     for tool in tools:
-        # One long call tells enough, unless the tool compiles something during it.
-        again = tool in ("hypkeras", "tsne-h2pack") or (tool in FAST and count <= 10_000)
-        seconds, whole, _ = apart(calls, tool, name, count, dim, repeats if again else 1)
-        best = min(seconds[1:] or seconds)
-        own, scores = own or best, judge.score(np.load(CACHE / "map.npy"))
-        row(f"{name} {count:,}", tool, best, whole - sum(seconds[1:]), *scores.values(), best / own)
+        module, fastest = TOOLS[tool]
+        count = calls + (tool in COMPILING)
+        python = sys.executable if tool == "hypkeras" else PEERS_PYTHON
+        job = peers.tsne, module, fastest | settings, data, count
+        (points, seconds), whole, _ = apart(*job, python=python)
+        own = own or min(seconds)
+        scores = hk.evaluation.tsne_scores(truth, points).values()
+        row(title, tool, min(seconds), whole - sum(seconds[1:]), *scores, min(seconds) / own)
 
 
 def heading():
     table("Input", "Tool", "Seconds", "As a new process", "KL", "Recall", "Time over ours")
 
 
+def separate_rings(count=1500, rings=3):
+    random = np.random.default_rng(0)
+    angle, ring = random.uniform(0, 2 * np.pi, count), np.arange(count) % rings
+    exact = np.column_stack([np.cos(angle) + 4 * ring, np.sin(angle), np.zeros(count)])
+    return exact + 0.02 * random.normal(size=exact.shape)
+
+
 def small():
     heading()
-    compare("pbmc3k", 2638, FAST, repeats=4)
-    compare("mnist", 2500, FAST, repeats=4)
-    compare("fashion", 10_000, FAST, repeats=4)
-    compare("mnist", 10_000, [*FAST, *list(TOOLS)[4:]], repeats=4)
+    inputs = {
+        "separate rings": separate_rings(),
+        "nested rings": make_circles(1000, factor=0.5, noise=0.03, random_state=0)[0],
+        "Swiss roll": make_swiss_roll(2000, random_state=0)[0],
+        "digits": load_digits().data,
+        "pbmc3k": vectors("pbmc3k")[0],
+        "mnist 2,500": vectors("mnist")[0][:2500],
+    }
+    for name, data in inputs.items():
+        compare(name, data.astype(np.float32), [*FAST[:2], "openTSNE", "scikit-learn"])
+
+
+def medium():
+    heading()
+    for name in ("mnist", "fashion"):
+        compare(f"{name} 10,000", vectors(name)[0][:10_000], FAST, calls=3)
+    compare("mnist 10,000", vectors("mnist")[0][:10_000], ["hypkeras", *list(TOOLS)[4:]])
 
 
 def large():
     heading()
     for name in ("mnist", "fashion"):
-        compare(name, 70_000, ["hypkeras", "tsne-h2pack", *FAST[1:]])
+        compare(f"{name} 70,000", vectors(name)[0], [*COMPILING, *FAST[1:]])
 
 
 def three_dimensions():
     heading()
-    compare("mnist", 70_000, ["hypkeras", "tsne-h2pack, exact search"], dim=3, repeats=1)
+    compare("mnist 70,000", vectors("mnist")[0], ["hypkeras"], n_components=3)
 
 
 def first_run():
     table("MNIST 70,000", "Seconds as a new process")
     with tempfile.TemporaryDirectory() as empty:
-        job = calls, "hypkeras", "mnist", 70_000, 2, 1
+        job = peers.tsne, *TOOLS["hypkeras"], vectors("mnist")[0], 1
         row("with nothing compiled yet", apart(*job, NUMBA_CACHE_DIR=empty)[1])
 
 
 def wide():
-    import hypkeras as hk
+    table("MNIST 70,000 x 784", "Seconds", "Peak GB")
+    with tempfile.TemporaryDirectory() as folder:
+        command = "tsne", VECTORS / "mnist/mnist.npz", "-o", f"{folder}/run"
+        row("`hypkeras tsne`", *process("hypkeras_cli", *command))
 
-    table("MNIST 70,000 x 784", "Seconds")
-    row("hypkeras", timed(hk.TSNE(random_state=0).fit, images("mnist")[0])[1])
+
+def placed_recall(old, new, old_points, new_points):
+    """The share of a new row's 10 nearest mapped rows that are so in the map too."""
+    true, shown = (
+        NearestNeighbors(n_neighbors=10).fit(known).kneighbors(added)[1]
+        for known, added in [(old, new), (old_points, new_points)]
+    )
+    return (true[:, :, None] == shown[:, None]).any(axis=2).mean()
 
 
 def transform():
     """Both tools place the rows in one map, made by hypkeras."""
-    import openTSNE
-
-    import hypkeras as hk
-
-    table("10,000 into 60,000", "Seconds", "10-NN accuracy")
-    (old, new), (known, wanted) = (np.split(part, [60_000]) for part in vectors("mnist"))
-    ours = hk.TSNE(random_state=0).fit(old)
-    affinities = openTSNE.affinity.PerplexityBasedNN(old, n_jobs=2)
-    theirs = openTSNE.TSNEEmbedding(ours.embedding_.astype(float), affinities, n_jobs=2)
-    judge = KNeighborsClassifier(10).fit(ours.embedding_, known)
-    for tool, fitted in {"hypkeras": ours, "openTSNE": theirs}.items():
-        placed, seconds = timed(fitted.transform, new)
-        row(tool, seconds, judge.score(np.array(placed), wanted))
+    table("10,000 into 60,000", "Seconds", "Recall")
+    old, new = np.split(vectors("mnist")[0], [60_000])
+    fitted = hk.TSNE(random_state=0).fit(old)
+    fitted.transform(new)
+    results = {
+        "hypkeras": timed(fitted.transform, new),
+        "openTSNE": by_peer(peers.open_tsne_transform, old, fitted.embedding_, new),
+    }
+    for tool, (placed, seconds) in results.items():
+        row(tool, seconds, placed_recall(old, new, fitted.embedding_, placed))
 
 
-PARTS = small, large, three_dimensions, first_run, wide, transform
+PARTS = small, medium, large, three_dimensions, first_run, wide, transform

@@ -1,12 +1,17 @@
 """Clocks, new processes and tables."""
 
-import json
 import os
+import pickle
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
+
+# gensim and tsne-h2pack have no build for our Python, so the peers have their own environment.
+PEERS_PYTHON = Path(__file__).parents[1] / ".venv-peers/bin/python"
 
 
 def timed(function, *arguments, **options):
@@ -15,26 +20,31 @@ def timed(function, *arguments, **options):
     return result, time.perf_counter() - began
 
 
-def process(*arguments, **environment):
-    """What a new Python process prints, its seconds, and its peak memory in GB."""
+def process(*arguments, python=sys.executable, **environment):
+    """The seconds that a module takes in a new process, and its peak memory in GB."""
     done, seconds = timed(
         subprocess.run,
-        [sys.executable, "-m", "benchmarks.peak", *map(str, arguments)],
+        [python, "-m", "benchmarks.peak", *map(str, arguments)],
         env=os.environ | environment,
         capture_output=True,
         text=True,
     )
     if done.returncode:
         raise RuntimeError(done.stderr[-2000:])
-    *printed, peak = done.stdout.splitlines()
-    return printed, seconds, float(peak)
+    return seconds, float(done.stdout.splitlines()[-1])
 
 
-def apart(function, *arguments, **environment):
-    """Call a function of this package in a new process. It returns what JSON can hold."""
-    call = function.__module__, function.__name__, json.dumps(arguments)
-    printed, *cost = process("benchmarks.call", *call, **environment)
-    return json.loads(printed[-1]), *cost
+def apart(function, *arguments, **options):
+    """The result of a function of this package in a new `process`, and what that cost."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "call"
+        path.write_bytes(pickle.dumps((function, arguments)))
+        cost = process("benchmarks.call", path, **options)
+        return pickle.loads(path.read_bytes()), *cost
+
+
+def by_peer(function, *arguments):
+    return apart(function, *arguments, python=PEERS_PYTHON)[0]
 
 
 def mean(scores):

@@ -2,13 +2,13 @@
 
 import networkx as nx
 import numpy as np
-import scipy.sparse as sp
 from scipy.stats import spearmanr
 from sklearn.metrics import normalized_mutual_info_score
 
 import hypkeras as hk
-from benchmarks.inputs import component, graph, node_labels, referee
-from benchmarks.measuring import apart, row, table, timed
+from benchmarks import peers
+from benchmarks.inputs import component, graph, node_labels
+from benchmarks.measuring import apart, by_peer, row, table, timed
 
 
 def embed(source, dim, method="edges", **options):
@@ -16,10 +16,12 @@ def embed(source, dim, method="edges", **options):
 
 
 def precision(embedding):
-    adjacency = embedding.graph.adjacency
-    if embedding.geometry == "euclidean":  # the referee measures hyperbolic distance only
-        return hk.evaluation.reconstruction(embedding.points, adjacency, "euclidean")["map"]
-    return referee().reconstruction(embedding.radius, embedding.direction, adjacency)["map"]
+    points, adjacency = embedding.points, embedding.graph.adjacency
+    return hk.evaluation.reconstruction(points, adjacency, embedding.geometry)["map"]
+
+
+def routing(embedding):
+    return hk.evaluation.greedy_routing(embedding.points, embedding.graph.links())
 
 
 def deep_tree(levels=25, width=18):
@@ -33,7 +35,7 @@ def deep_tree(levels=25, width=18):
 
 
 def faithful():
-    table("Graph", "Dimensions", "Seconds", "MAP", "Of the start", "Flat", "Routing")
+    table("Graph", "Dimensions", "Seconds", "MAP", "Untrained", "Flat", "Routing")
     embed(component("diseasome"), 2), embed(component("diseasome"), 10)  # loads the compiled loops
     sources = {name: component(name) for name in ("airport", "grqc", "diseasome", "disease")}
     sources |= {"deep tree": deep_tree(), "as-22july06": component("as-22july06")}
@@ -43,12 +45,11 @@ def faithful():
             others = (
                 embed(source, dim, **one)[0] for one in ({"epochs": 0}, {"geometry": "euclidean"})
             )
-            routing = referee().greedy_routing(found.radius, found.direction, source.adjacency)
-            row(name, dim, seconds, precision(found), *map(precision, others), routing)
+            row(name, dim, seconds, precision(found), *map(precision, others), routing(found))
 
 
 def wembed_precision(points, weights, adjacency):
-    """The referee's MAP, by WEmbed's own weighted distance."""
+    """The MAP of `evaluation.reconstruction`, by WEmbed's own weighted distance."""
     scale, precisions = weights ** (-1 / points.shape[1]), []
     for node in np.random.RandomState(0).permutation(len(points))[:2000]:
         far = np.linalg.norm(points - points[node], axis=1) * scale
@@ -61,22 +62,12 @@ def wembed_precision(points, weights, adjacency):
 
 
 def beside_wembed():
-    import wembed
-
     table("Graph", "Our seconds", "MAP", "WEmbed's seconds", "MAP", "Ratio")
     embed(component("diseasome"), 10)
     for name in ("airport", "grqc"):
         source = component(name)
         found, seconds = embed(source, 10)
-        edges = np.column_stack(sp.triu(source.adjacency).nonzero()).tolist()
-        options = wembed.Options()
-        options.embeddingDimension = 9  # and a weight
-        wembed.setSeed(0)
-        peer = wembed.createEmbedder(
-            wembed.graphFromEdges([wembed.Edge(*e) for e in edges]), options
-        )
-        theirs = timed(peer.calculateEmbedding)[1]
-        points, weights = np.array(peer.getCoordinates()), np.array(peer.getWeights())
+        points, weights, theirs = by_peer(peers.weighted_embedding, source.adjacency, 10)
         score = wembed_precision(points, weights, source.adjacency)
         row(name, seconds, precision(found), theirs, score, theirs / seconds)
 
@@ -85,11 +76,11 @@ def embed_dblp(method):
     source = graph("dblp")
     if method == "edges":
         found, seconds = embed(source, 10)
-        return seconds, hk.evaluation.reconstruction(found.points, source.adjacency)["map"]
-    training, held = referee().hold_out(source.adjacency)
-    found, seconds = embed(training, 16, method)
+        return seconds, precision(found)
+    training, _ = hk.evaluation.split_edges(source)
+    found, seconds = embed(training.adjacency, 16, method)
     pairs, ranking = timed(found.missing_links, k=100)
-    return seconds, ranking, int(sum(held[a, b] > 0 for a, b, _ in pairs))
+    return seconds, ranking, int(sum(source.adjacency[a, b] > 0 for a, b, _ in pairs))
 
 
 def large():
@@ -104,17 +95,14 @@ def large_links():
     row(*results, peak)
 
 
-def top_of_list(embedding, held):
-    nodes = np.flatnonzero(np.diff(held.indptr)).tolist()
-    rankings = embedding.missing_links(nodes)
-    suggestions = {
-        node: [other for other, _ in one] for node, one in zip(nodes, rankings, strict=True)
-    }
-    return referee().link_ranking(embedding.missing_links(k=100), suggestions, held)
+def link_scores(source, dim, method, **options):
+    """Those of a model like this one that is trained without a tenth of the edges."""
+    found, _ = embed(source, dim, method, **options)
+    return hk.evaluate(found, tasks=["links"])[found.geometry]
 
 
 def missing_links():
-    table("Hits / recall", "Adamic-Adar", "links", "Its start", "Flat", "walks, 2-D", "edges, 2-D")
+    table("Hits / recall", "Adamic-Adar", "links", "Untrained", "Flat", "walks, 2-D", "edges, 2-D")
     variants = [
         (16, "links", {}),
         (16, "links", {"epochs": 0}),
@@ -123,24 +111,28 @@ def missing_links():
         (2, "edges", {}),
     ]
     for name in ("cora", "airport", "grqc", "pubmed", "as-22july06"):
-        training, held = referee().hold_out(component(name).adjacency)
-        scores = [referee().adamic_adar(training, held)]
-        scores += [top_of_list(embed(training, *job, **how)[0], held) for *job, how in variants]
-        row(name, *("{hits_at_100} / {recall_at_10:.3f}".format(**one) for one in scores))
+        scores = [link_scores(component(name), *job, **options) for *job, options in variants]
+        theirs = "{adamic_adar_hits_at_100:.0f} / {adamic_adar_recall_at_10:.3f}".format(
+            **scores[0]
+        )
+        row(name, theirs, *("{hits_at_100:.0f} / {recall_at_10:.3f}".format(**s) for s in scores))
+
+
+def held_out_auc(source, dim, method="auto", seed=0, **options):
+    """Seconds, AUC and degree-matched AUC, for the 15% of the edges that training does not see."""
+    training, held = hk.evaluation.split_edges(source, share=0.15, seed=seed)
+    found, seconds = embed(training, dim, method, seed=seed, **options)
+    others = (hk.evaluation.non_edges(source, held, matched, seed) for matched in (False, True))
+    return seconds, *(
+        hk.evaluation.link_auc(found.points, held, one, found.geometry) for one in others
+    )
 
 
 def link_auc():
-    table("Graph", "Seconds", "AUC", "Matched", "The start's AUC", "Matched")
+    table("Graph", "Seconds", "AUC", "Matched", "Untrained", "Matched")
     for name in ("cora", "airport", "pubmed"):
-        splits = [referee().split_edges(graph(name).adjacency, matched=m) for m in (False, True)]
-        start, _ = embed(splits[0][0], 16, "links", epochs=0)
-        end, seconds = embed(splits[0][0], 16, "links")
-        scores = (
-            referee().link_auc(one.radius, one.direction, *split[1:])
-            for one in (end, start)
-            for split in splits
-        )
-        row(name, seconds, *scores)
+        trained, untrained = (held_out_auc(graph(name), 16, "links", epochs=n) for n in (None, 0))
+        row(name, *trained, *untrained[1:])
 
 
 def hubs():

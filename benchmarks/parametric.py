@@ -1,54 +1,28 @@
-"""Parametric t-SNE beside umap-learn's ParametricUMAP, on MNIST's training and test rows."""
+"""Parametric t-SNE on rows that it has not seen, beside `TSNE.transform`."""
 
-import time
-
-import keras
 import numpy as np
-from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.datasets import load_digits
+from sklearn.neighbors import KNeighborsClassifier
 
 import hypkeras as hk
-from benchmarks.inputs import images, vectors
+from benchmarks.inputs import vectors
+from benchmarks.maps import placed_recall
 from benchmarks.measuring import row, table, timed
 
 
-class TimeLimit(keras.callbacks.Callback):
-    def on_train_begin(self, logs=None):
-        self.deadline, self.share = time.monotonic() + 60, 0.0
-
-    def on_train_batch_end(self, batch, logs=None):
-        self.share += 1 / (self.params["steps"] * self.params["epochs"])
-        self.model.stop_training = time.monotonic() > self.deadline
-
-
-def measure(title, estimator, data):
-    (old, new), (known, wanted) = (np.split(part, [60_000]) for part in (data, images("mnist")[1]))
-    points, seconds = timed(estimator.fit_transform, old)
-    true, shown = (
-        NearestNeighbors(n_neighbors=31).fit(space).kneighbors(space[::20])[1][:, 1:]
-        for space in (old.reshape(len(old), -1), points)
-    )
-    recall = (true[:, :, None] == shown[:, None]).any(axis=2).mean()
-    accuracy = KNeighborsClassifier(10).fit(points, known).score(estimator.transform(new), wanted)
-    row(*title, seconds, recall, accuracy)
+def unseen_rows():
+    """A random fifth of the rows is held out."""
+    table("Input", "Estimator", "Seconds", "Recall", "10-NN accuracy")
+    inputs = {"digits": load_digits(return_X_y=True)}
+    inputs |= {name: vectors(name) for name in ("pbmc3k", "mnist")}
+    for name, (data, classes) in inputs.items():
+        old, new = np.split(np.random.default_rng(0).permutation(len(data)), [len(data) * 4 // 5])
+        for estimator in (hk.TSNE(random_state=0), hk.ParametricTSNE(random_state=0)):
+            points, seconds = timed(estimator.fit_transform, data[old])
+            placed = estimator.transform(data[new])
+            recall = placed_recall(data[old], data[new], points, placed)
+            judge = KNeighborsClassifier(10).fit(points, classes[old])
+            row(name, type(estimator).__name__, seconds, recall, judge.score(placed, classes[new]))
 
 
-def inputs():
-    table("Input", "Tool", "Seconds", "30-NN recall", "Accuracy on unseen rows")
-    return {"components": vectors("mnist")[0], "pixels": images("mnist")[0] / np.float32(255)}
-
-
-def ours():
-    for name, data in inputs().items():
-        measure((name, "hypkeras"), hk.ParametricTSNE(random_state=0), data)
-
-
-def umap():
-    """Its full schedule is long, so it is stopped after 60 s of training, on the easier input."""
-    from umap.parametric_umap import ParametricUMAP
-
-    peer = ParametricUMAP(keras_fit_kwargs={"callbacks": [limit := TimeLimit()]})
-    measure(("components", "ParametricUMAP"), peer, inputs()["components"])
-    row("components", f"{limit.share:.0%} of its steps", "", "", "")
-
-
-PARTS = ours, umap
+PARTS = (unseen_rows,)

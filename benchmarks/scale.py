@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 import hypkeras as hk
-from benchmarks.inputs import graph, vectors
+from benchmarks.inputs import vectors
 from benchmarks.measuring import apart, process, row, table, timed
 
 
@@ -19,10 +19,6 @@ def write_scale_free(path, nodes, edges):
     ends[0, :nodes] = np.arange(nodes)
     source, target = random.permutation(nodes)[ends]
     pyarrow.csv.write_csv(pa.table({"source": source, "target": target}), path)
-
-
-def embed_public_graph(name, dim):
-    return timed(hk.embed_graph, graph(name), dim, verbose=0)[1]
 
 
 def embed_star(leaves):
@@ -44,7 +40,7 @@ def graphs():
         with tempfile.TemporaryDirectory() as folder:
             write_scale_free(path := Path(folder) / "edges.csv", nodes, 10 * nodes)
             command = "hypkeras_cli", "embed", path, "-o", Path(folder) / "run", "--dim", 16
-            row(f"{nodes:,} nodes, {10 * nodes:,} edges", *process(*command)[1:])
+            row(f"{nodes:,} nodes, {10 * nodes:,} edges", *process(*command))
 
 
 def star():

@@ -1,7 +1,5 @@
 """What is done alike to a graph embedding and to a map: loading and scoring."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path

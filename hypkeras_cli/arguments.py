@@ -1,7 +1,5 @@
 """The commands and their options. Nothing here imports the library, so `--help` is instant."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The library's own lists of names, read from its source since importing it takes seconds."""
 
-from __future__ import annotations
-
 import ast
 from importlib.util import find_spec
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`hypkeras demo`: both main jobs, on data that comes with networkx and scikit-learn."""
 
-from __future__ import annotations
-
 import shlex
 from argparse import Namespace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """From a command's arguments to the graphs, labels and runs that they name."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -13,6 +11,7 @@ import numpy as np
 import hypkeras as hk
 from hypkeras.basics.labels import Labels
 from hypkeras.basics.names import NodeIndex
+from hypkeras.basics.progress import stage
 from hypkeras.files.label_file import graph_labels, read_labels
 from hypkeras.files.vector_table import Vectors
 from hypkeras.results import Result
@@ -33,14 +32,16 @@ def graph_file(path: Path, arguments: Namespace, directed: bool | None) -> hk.Gr
     weight = (
         False if str(arguments.weight).lower() == "none" and arguments.weight else arguments.weight
     )
-    graph = hk.read_graph(path, directed=directed, weight=weight, **options)
+    with stage("Reading", verbose=not getattr(arguments, "quiet", False)):
+        graph = hk.read_graph(path, directed=directed, weight=weight, **options)
     columns = f", columns {graph.report['columns']}" if "columns" in graph.report else ""
     say(f"Read {graph.report['file']} ({graph.report['format']}{columns}): {graph.describe()}.")
     return graph
 
 
-def table_file(path: Path, **options: Any) -> Vectors:
-    table = hk.read_vectors(path, **options)
+def table_file(path: Path, verbose: bool = True, **options: Any) -> Vectors:
+    with stage("Reading", verbose):
+        table = hk.read_vectors(path, **options)
     say(f"Read {table.report['file']}: {table.describe()}.")
     return table
 

@@ -1,7 +1,5 @@
 """Parse the arguments, import the library quietly, and turn its errors into one line."""
 
-from __future__ import annotations
-
 import importlib
 import os
 import signal

@@ -1,7 +1,5 @@
 """The commands that write one picture or file from a run."""
 
-from __future__ import annotations
-
 import itertools
 from argparse import Namespace
 from pathlib import Path

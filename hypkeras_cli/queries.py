@@ -1,7 +1,5 @@
 """The commands that print answers."""
 
-from __future__ import annotations
-
 import json
 from argparse import Namespace
 from collections.abc import Sequence

@@ -1,11 +1,10 @@
 """The commands that write a run folder."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from pathlib import Path
 
 import hypkeras as hk
+from hypkeras.basics.progress import stage
 from hypkeras.runs.folder import Draft, writing
 from hypkeras.tsne.single_cell import graph_metric
 from hypkeras_cli.inputs import (
@@ -41,7 +40,8 @@ def embed(arguments: Namespace) -> None:
             log_dir=draft.logs,
             checkpoint_dir=draft.checkpoints,
         )
-        embedding.write(draft.folder, name=draft.name)
+        with stage("Drawing and saving", verbose=not arguments.quiet):
+            embedding.write(draft.folder, name=draft.name)
     say(f"Wrote {arguments.output}")
 
 
@@ -53,7 +53,7 @@ def tsne(arguments: Namespace) -> None:
         may_scale = arguments.metric not in ("precomputed", "affinity", "poincare", "tangent")
         scale = arguments.scale if may_scale else bool(arguments.scale)
         label = None if from_file else arguments.labels
-        table = table_file(arguments.data, label=label, scale=scale, **options)
+        table = table_file(arguments.data, not arguments.quiet, label=label, scale=scale, **options)
         if from_file:
             table.labels = row_labels(arguments, table.names, table.is_kept)
         perplexity = arguments.perplexity or [min(_PERPLEXITY, max(table.data.shape[0] / 3, 1))]
@@ -68,7 +68,8 @@ def tsne(arguments: Namespace) -> None:
         )
         estimator.fit(table, log_dir=draft.logs, checkpoint_dir=draft.checkpoints)
         del table  # the map has its own copy
-        estimator.write(draft.folder, name=draft.name, keep_rows=arguments.keep_rows)
+        with stage("Drawing and saving", verbose=not arguments.quiet):
+            estimator.write(draft.folder, name=draft.name, keep_rows=arguments.keep_rows)
     say(f"Wrote {arguments.output} (KL divergence {estimator.kl_divergence_:.3f})")
 
 

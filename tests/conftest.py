@@ -1,10 +1,12 @@
 import gc
 import gzip
 import os
+import runpy
 import shlex
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import keras
 import networkx as nx
@@ -22,9 +24,17 @@ gc.freeze()
 
 @pytest.fixture(scope="session")
 def shared():
-    if not (inputs.SHARED / "referee.py").exists():
-        pytest.skip(f"needs the public data sets and the referee in {inputs.SHARED}")
+    if not inputs.GRAPHS.exists():
+        pytest.skip(f"needs the public data sets in {inputs.GRAPHS.parent}")
     return inputs
+
+
+@pytest.fixture(scope="session")
+def referee():
+    """An independent implementation of the quality measures."""
+    if not (path := inputs.SHARED / "referee.py").exists():
+        pytest.skip(f"needs {path}")
+    return SimpleNamespace(**runpy.run_path(str(path)))
 
 
 @pytest.fixture(scope="session")

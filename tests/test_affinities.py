@@ -7,8 +7,11 @@ from scipy.stats import entropy
 from sklearn.manifold._t_sne import _joint_probabilities
 from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
+import hypkeras as hk
 from hypkeras import geometry
 from hypkeras.affinities import Distance, affinities, find_neighbours
+from hypkeras.affinities.symmetry import plus_transpose
+from hypkeras.basics.keras_workarounds import viewed
 
 DATA = np.random.default_rng(0).normal(size=(200, 6))
 
@@ -78,3 +81,18 @@ def test_the_approximate_search_finds_nearly_all_true_neighbours():
     found = find_neighbours(data, 30, Distance())
     true = NearestNeighbors(n_neighbors=31).fit(data).kneighbors(data[found.order[::30]])[1]
     assert (found.order[found.rows[::30], None] == true[:, None, 1:]).any(axis=2).mean() > 0.97
+
+
+@pytest.mark.parametrize("density", [0, 0.02, 0.5, 1])
+def test_the_transpose_is_added_as_scipy_adds_it(density):
+    matrix = sp.random_array((60, 60), density=density, format="csr", dtype="f4", rng=0)
+    found, expected = plus_transpose(matrix), matrix + matrix.T
+    for part in ("indptr", "indices", "data"):
+        assert np.array_equal(getattr(found, part), getattr(expected, part))
+
+
+def test_batches_hold_no_copy_of_the_affinities(blobs):
+    found = hk.affinities.affinities(blobs[0])
+    _, batch = next(iter(hk.data.map_steps(found)))
+    assert np.shares_memory(*viewed(batch["values"]), found.packed_joint.data)
+    assert np.shares_memory(*viewed(batch["columns"]), found.packed_joint.indices)

@@ -104,9 +104,9 @@ def test_the_paper_is_reproduced_on_the_karate_club():
     assert hk.evaluation.classification(start.poincare, factions, paper=True)["macro_f1"] < 0.6
 
 
-def test_the_paper_is_reproduced_on_political_books(shared):
+def test_the_paper_is_reproduced_on_political_books(shared, referee):
     points = hk.embed_graph(shared.graph("polbooks"), method="paper", verbose=0).poincare
-    scores = shared.referee().classification(points, shared.node_labels("polbooks"), paper=True)
+    scores = referee.classification(points, shared.node_labels("polbooks"), paper=True)
     assert scores["macro_f1"] > 0.55
 
 
@@ -131,11 +131,9 @@ def test_many_small_embeddings_take_no_more_memory_and_say_nothing(karate, caplo
     assert not caplog.records
 
 
-def test_training_improves_on_the_start(shared):
+def test_training_improves_on_the_start(shared, referee):
     mammals, scores = shared.graph("mammals"), []
     for epochs in (0, None):
         found = hk.embed_graph(mammals, 2, "edges", epochs=epochs, verbose=0)
-        scores.append(
-            shared.referee().reconstruction(found.radius, found.direction, mammals.adjacency)
-        )
+        scores.append(referee.reconstruction(found.radius, found.direction, mammals.adjacency))
     assert scores[1]["map"] > max(scores[0]["map"], 0.95)

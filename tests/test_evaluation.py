@@ -28,8 +28,8 @@ def test_reconstruction_counts_intruders():
     assert scores == pytest.approx({"mean_rank": 1.5, "map": (1 + 2 / 3) / 2})
 
 
-def test_scores_agree_with_the_referee(shared, club):
-    referee, adjacency = shared.referee(), club.graph.adjacency
+def test_scores_agree_with_the_referee(referee, club):
+    adjacency = club.graph.adjacency
     expected = referee.reconstruction(club.radius, club.direction, adjacency)
     assert evaluation.reconstruction(club.points, adjacency) == pytest.approx(expected)
     expected = referee.greedy_routing(club.radius, club.direction, adjacency)
@@ -39,6 +39,57 @@ def test_scores_agree_with_the_referee(shared, club):
     found = evaluation.classification(club.tangent, labels)
     for name, value in referee.classification(club.tangent, labels).items():
         assert found[name] == pytest.approx(value)
+
+
+def test_link_scores_agree_with_the_referee(referee):
+    graph = hk.as_graph(nx.to_scipy_sparse_array(nx.powerlaw_cluster_graph(403, 3, 0.7, seed=0)))
+    training, held = referee.hold_out(graph.adjacency)
+    own_training, edges = evaluation.split_edges(graph)
+    assert (own_training.adjacency != training).nnz == 0
+
+    found = hk.embed_graph(training, 8, "links", epochs=0, verbose=0)
+    others = evaluation.non_edges(graph, edges)
+    expected = referee.link_auc(found.radius, found.direction, edges, others)
+    assert evaluation.link_auc(found.points, edges, others) == pytest.approx(expected)
+
+    suggestions = [[node for node, _ in one] for one in found.missing_links(found.nodes)]
+    expected = referee.link_ranking(found.missing_links(k=100), suggestions, held)
+    whole = hk.embed_graph(graph, 8, "links", epochs=0, verbose=0)
+    scores = hk.evaluate(whole, tasks=["links"])["hyperbolic"]
+    assert scores[list(expected)].to_dict() == pytest.approx(expected)
+    for name, value in referee.adamic_adar(training, held).items():  # which breaks ties at random
+        assert scores[f"adamic_adar_{name}"] == pytest.approx(value, rel=0.15)
+
+
+def test_map_and_parent_scores_agree_with_the_referee(referee, blobs, flat_map, two_parents):
+    scores = evaluation.tsne_scores(hk.affinities.affinities(blobs[0]), flat_map.embedding_)
+    expected = referee.MapReferee(blobs[0]).score(flat_map.embedding_)
+    assert list(scores.values()) == pytest.approx(list(expected.values()), abs=1e-3)
+
+    edges = np.array(two_parents)
+    kept, leaves = evaluation.split_leaves(edges)
+    assert [kept.tolist(), leaves.tolist()] == [x.tolist() for x in referee.hold_out_leaves(edges)]
+    random = np.random.default_rng(0)
+    guesses = [random.permutation(np.unique(edges[:, 1]))[:20].tolist() for _ in leaves]
+    expected = referee.parent_ranking(leaves, guesses, edges)
+    assert evaluation.parent_ranking(leaves, guesses, edges) == expected
+
+
+def test_parents_are_scored_by_their_rank():
+    edges = [("a", "x"), ("b", "x"), ("b", "y"), ("c", "z"), ("d", "z"), ("x", "z")]
+    guesses = ["xy", "zy", "0123456789z", ""]
+    assert evaluation.parent_ranking("abcd", guesses, edges) == {"accuracy": 0.25, "top_10": 0.5}
+    kept, held = evaluation.split_leaves(edges, share=1)
+    assert (kept.tolist(), sorted(held)) == ([["x", "z"]], list("abcd"))
+
+
+def test_the_divergence_of_any_map_is_the_exact_loss(blobs):
+    found, points = hk.affinities.affinities(blobs[0]), blobs[0][:, :3]
+    exact = hk.losses.KLDivergence()(found.joint.toarray(), hk.layers.PairKernel()(points))
+    recall = evaluation.map_quality(blobs[0], points).overall["recall"]
+    assert evaluation.tsne_scores(found, points) == pytest.approx(
+        {"kl_divergence": float(exact), "recall": recall}, abs=1e-3
+    )
 
 
 def test_held_out_edges_are_gone_both_ways_and_non_edges_are_none(karate):

@@ -85,13 +85,12 @@ def test_a_walk_model_built_by_hand_reaches_what_embed_graph_does():
     starts = {"initializer": 10 * start, "bias_initializer": 10 * bias.values(1)}
     model = hk.models.WalkModel(graph.nodes, dim=8, sharpness=8, zoom=10, **starts)
     model.compile(
-        hk.optimizers.RiemannianAdagrad(2.4, curvature=0.01),
+        hk.optimizers.RiemannianAdagrad(4.8, curvature=0.01),
         hk.losses.WindowLoss(window=8, negatives=2),
-        jit_compile=False,
     )
-    walks = hk.data.walks(graph, length=32, walks_per_node=12, batch_size=32, seed=0)
-    annealing = keras.optimizers.schedules.PolynomialDecay(1.0, len(walks), 0.02)
-    model.fit(walks, annealing=annealing, verbose=0)
+    walks = hk.data.walks(graph, length=32, walks_per_node=1.3, batch_size=32, seed=0)
+    plateau = hk.callbacks.AnnealOnPlateau(epochs=30, steps_per_epoch=len(walks))
+    model.fit(walks, epochs=30, annealing=plateau, callbacks=[plateau], verbose=0)
     as_trained = score(model.points)
     model.put_hubs_inside(graph.degree)
     one_call = score(hk.embed_graph(graph, dim=8, method="walks", verbose=0).points)

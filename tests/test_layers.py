@@ -48,7 +48,9 @@ def test_scores_are_functions_of_distance():
     log_cosh = np.log(np.cosh(geometry.distance(A[:, :, None], B[:, None])))
     assert_allclose(layers.BlockScore(2.0)([A, B]), -2 * log_cosh, atol=1e-3)
     biases = random.normal(size=(4, 5)).astype("f4")
-    others, their = (np.concatenate([x, np.roll(x, -1, 0)], 1) for x in (A, biases))
+    steps = np.arange(5)
+    strangers = (np.arange(4)[:, None] + [1, 2, 3, 1, 2]) % 4  # never the walk itself
+    others, their = (np.concatenate([x, x[strangers, steps]], 1) for x in (A, biases))
     log_cosh = np.log(np.cosh(geometry.distance(A[:, :, None], others[:, None])))
     expected = biases[:, :, None] + their[:, None] - 2 * log_cosh
     assert_allclose(layers.WalkScore(2.0)([A, biases]), expected, atol=1e-3)

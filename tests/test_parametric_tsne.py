@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.neighbors import KNeighborsClassifier
 
 import hypkeras as hk
+from benchmarks.maps import placed_recall
 
 
 def accuracy(tsne, rows, classes, cut):
@@ -13,10 +14,19 @@ def accuracy(tsne, rows, classes, cut):
     return neighbours.score(tsne.transform(rows[cut:]), classes[cut:])
 
 
+def test_unseen_rows_land_among_their_own_neighbours(digits):
+    old, new = np.split(np.random.default_rng(0).permutation(digits[0])[:1000], [800])
+    encoded, searched = (
+        placed_recall(old, new, tsne.fit_transform(old), tsne.transform(new))
+        for tsne in (hk.ParametricTSNE(random_state=0), hk.TSNE(random_state=0))
+    )
+    assert encoded > 0.9 * searched
+
+
 @pytest.mark.parametrize(("shape", "geometry"), [((64,), "hyperbolic"), ((8, 8), "euclidean")])
 def test_unseen_rows_join_their_class(digits, shape, geometry):
     rows = digits[0].reshape(-1, *shape)
-    tsne = hk.ParametricTSNE(geometry=geometry, random_state=0).fit(rows[:1400])
+    tsne = hk.ParametricTSNE(geometry=geometry, epochs=2, random_state=0).fit(rows[:1400])
     assert accuracy(tsne, rows, digits[1], 1400) > 0.85
     convolves = any(isinstance(one, keras.layers.Conv2D) for one in tsne.model_.encoder.layers)
     assert convolves == (len(shape) == 2)

@@ -1,14 +1,11 @@
 """Runs that a release wrote must open, and answer alike, in every later one."""
 
-import json
 from pathlib import Path
 
-import keras
 import numpy as np
 import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose
-from packaging.version import Version
 from sklearn.datasets import load_iris
 
 import hypkeras as hk
@@ -18,10 +15,6 @@ SAVED = Path(__file__).parents[1] / "saved_models"
 
 def opened(name):
     folder = SAVED / name
-    written_by = json.loads((folder / "run.json").read_text())["versions"]["keras"]
-    has_stock_layers = name.startswith(("parametric", "parents", "features"))
-    if has_stock_layers and Version(keras.__version__) < Version(written_by):
-        pytest.skip(f"Keras {written_by} gave its encoder's layers arguments that are new")
     served = tf.saved_model.load(folder / "saved_model")
     return hk.load(folder), np.load(folder / "embedding.npz"), served
 

@@ -25,7 +25,7 @@ def classification(embedding):
 TRIALS = {
     "walks": (nx.powerlaw_cluster_graph(600, 2, 0.8, seed=0), 8, reconstruction, 0.7),
     "edges": (nx.powerlaw_cluster_graph(400, 3, 0.5, seed=0), 16, reconstruction, 0.87),
-    "links": (nx.random_geometric_graph(600, 0.1, seed=0), 4, unseen_links, 0.972),
+    "links": (nx.random_geometric_graph(600, 0.1, seed=0), 4, unseen_links, 0.98),
     "paper": (nx.planted_partition_graph(2, 20, 0.4, 0.02, seed=0), 2, classification, 0.85),
 }
 

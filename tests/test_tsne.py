@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import hypkeras as hk
+from benchmarks.maps import separate_rings
 from hypkeras.forces.grid import Grid
 
 NOISE = np.random.default_rng(0).normal(size=(60, 5))
@@ -33,7 +34,7 @@ def test_the_map_is_as_good_as_scikit_learns(digits):
     data = digits[0][:500]
     ours, theirs = hk.TSNE(random_state=0).fit(data), manifold.TSNE(random_state=0).fit(data)
     assert ours.kl_divergence_ < 1.03 * theirs.kl_divergence_
-    parameters = set(inspect.signature(manifold.TSNE).parameters) - {"n_iter"}  # a dropped alias
+    parameters = set(inspect.signature(manifold.TSNE).parameters)
     assert parameters <= set(ours.get_params())
     assert {name for name in vars(theirs) if name.endswith("_")} <= set(dir(ours))
 
@@ -44,6 +45,12 @@ def test_a_numeric_rate_means_what_it_does_in_scikit_learn(rate):
     ours = hk.TSNE(learning_rate=rate, random_state=0).fit(flowers)
     theirs = manifold.TSNE(learning_rate=rate, random_state=0).fit(flowers)
     assert ours.kl_divergence_ < 1.05 * theirs.kl_divergence_
+
+
+def test_rings_are_given_the_time_to_unfold():
+    rings = separate_rings()
+    as_for_clusters = hk.TSNE(max_iter=250, random_state=0).fit(rings)
+    assert hk.TSNE(random_state=0).fit(rings).kl_divergence_ < 0.93 * as_for_clusters.kl_divergence_
 
 
 def test_a_prime_number_of_steps_takes_whole_epochs_and_a_short_one(blobs):

@@ -1,7 +1,5 @@
 """Gaussian neighbour probabilities of a given perplexity, in tensor operations."""
 
-from __future__ import annotations
-
 import math
 
 import tensorflow as tf

@@ -1,7 +1,5 @@
 """How far each row is from a few others: what neighbour probabilities leave out."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -4,8 +4,6 @@ A point's affinity with itself is stored as -0.0. That equals 0 in all arithmeti
 copies and casts, and its sign bit marks the column.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The probabilities `P` that a map should reproduce."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial

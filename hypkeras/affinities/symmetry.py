@@ -1,7 +1,5 @@
 """A sparse matrix plus its transpose, in no more memory than the sum takes."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 

@@ -1,7 +1,5 @@
 """Objecting to a tensor's values, eagerly, in a graph or under XLA."""
 
-from __future__ import annotations
-
 import tensorflow as tf
 
 from hypkeras.basics.keras_workarounds import is_tracing_for_xla, nan_unless

@@ -1,7 +1,5 @@
 """Argument checks whose errors give the rule and the value received."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from collections.abc import Collection

@@ -3,8 +3,6 @@
 tests/test_keras_workarounds.py checks that each of those names still exists.
 """
 
-from __future__ import annotations
-
 import inspect
 import logging
 import math

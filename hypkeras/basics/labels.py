@@ -1,7 +1,5 @@
 """Classes or values attached to nodes or rows, for pictures and for evaluation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any

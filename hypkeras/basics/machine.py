@@ -1,7 +1,5 @@
 """The cores and the memory that this process may use, which in a container are not the host's."""
 
-from __future__ import annotations
-
 import ctypes
 import platform
 from collections.abc import Iterator

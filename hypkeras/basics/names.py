@@ -1,7 +1,5 @@
 """Node names, and the rows that they stand for."""
 
-from __future__ import annotations
-
 import difflib
 import json
 import numbers

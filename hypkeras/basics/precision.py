@@ -1,7 +1,5 @@
 """Which floating-point type is wide enough, for a layer or for a table of rows."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import keras

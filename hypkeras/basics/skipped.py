@@ -1,7 +1,5 @@
 """The count of a file's lines that were passed over, by reason."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 # These held no data. Any other reason is for rows that did.

@@ -1,19 +1,16 @@
 """Spreading loops over the cores, in pieces whose results do not depend on the thread count."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from threadpoolctl import ThreadpoolController
 
 from hypkeras.basics.machine import usable_cores
 
-Result = TypeVar("Result")
 CORES = usable_cores()
 
 
@@ -34,7 +31,9 @@ def kernel(function: Callable | None = None, **options: Any) -> Any:
         return numba.njit(function, **options)
 
 
-def run_all(tasks: Iterable[Callable[[], Result]], threads: int | None = None) -> list[Result]:
+def run_all[Result](
+    tasks: Iterable[Callable[[], Result]], threads: int | None = None
+) -> list[Result]:
     """Run the tasks on `threads` threads, this one included; by default on `CORES`."""
     waiting = list(enumerate(tasks))[::-1]
     results: list[Any] = [None] * len(waiting)

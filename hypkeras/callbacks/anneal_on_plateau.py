@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -33,7 +31,7 @@ class AnnealOnPlateau(keras.callbacks.Callback):
         self.epochs = check_count("epochs", epochs, least=0)
         self.steps_per_epoch = check_count("steps_per_epoch", steps_per_epoch)
         self.least_gain = least_gain
-        self._losses: list[float] = []
+        self._epoch_losses: list[float] = []
         self._last_step = tf.Variable(float(epochs * steps_per_epoch), trainable=False)
 
     def __call__(self, step: tf.Tensor) -> tf.Tensor:
@@ -43,15 +41,15 @@ class AnnealOnPlateau(keras.callbacks.Callback):
 
     def record(self, loss: float) -> None:
         """Count an epoch's `loss`. To resume a run, record those of its finished epochs."""
-        self._losses.append(loss)
-        done = len(self._losses)
+        self._epoch_losses.append(loss)
+        done = len(self._epoch_losses)
         if self.least_gain is None or done < 2:
             return
-        if loss > (1 - self.least_gain) * self._losses[done // 2 - 1]:
+        if loss > (1 - self.least_gain) * self._epoch_losses[done // 2 - 1]:
             self.epochs = min(self.epochs, math.ceil(round(done / (1 - _ANNEALED_SHARE), 6)))
             self._last_step.assign(self.epochs * self.steps_per_epoch)
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         self.record(logs["loss"])
         self.params["epochs"] = min(self.params["epochs"], self.epochs)  # for progress bars
-        self.model.stop_training |= len(self._losses) >= self.epochs
+        self.model.stop_training |= len(self._epoch_losses) >= self.epochs

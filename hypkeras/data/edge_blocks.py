@@ -1,7 +1,5 @@
 """Edges and non-edges in dense blocks, for `models.EdgeModel`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Affinities as the batches of `models.TSNEModel`, where every step sees all the points."""
 
-from __future__ import annotations
-
 import numpy as np
 import tensorflow as tf
 

@@ -1,7 +1,5 @@
 """Rows in pairs drawn from the affinities, for `models.ParametricTSNEModel`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
@@ -67,7 +65,9 @@ def neighbour_pairs(
             own, other = affinities.order[with_neighbours.T]
             share = blend * random.random(len(own), np.float32) ** 2
             reach = jitter * random.random(len(own), np.float32)
-            signs = 2 * random.integers(2, size=(len(own), rows[0].size), dtype=bool).astype("f4") - 1
+            signs = (
+                2 * random.integers(2, size=(len(own), rows[0].size), dtype=bool).astype("f4") - 1
+            )
             row_shares = share[:, None] + reach[:, None] * signs
             yield (
                 _blended(rows[own], rows[other], row_shares, batch[0]),

@@ -1,7 +1,5 @@
 """All the edges and some non-edges as one batch, for `models.LinkModel`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Turns seeded NumPy generators into datasets that are drawn afresh each epoch."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """Pairs of nodes that meet on walks, with negatives, for `models.PolarSkipGram`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
@@ -74,8 +72,8 @@ def walk_pairs(
             for drawn in draw_walks(walker, length, walks_per_node, walk_seed):
                 waiting = np.concatenate([waiting, random.permutation(_pairs(*drawn, window))])
                 count = min(left, len(waiting) // batch_size)
-                pairs, waiting = np.split(waiting, [count * batch_size])
-                pairs = pairs.reshape(count, batch_size, 2)
+                ready, waiting = np.split(waiting, [count * batch_size])
+                pairs = ready.reshape(count, batch_size, 2)
                 draws = random.random((count, batch_size, negatives)) * marks[-1]
                 candidates = np.dstack([pairs[..., 1:], marks.searchsorted(draws, "right")])
                 yield (pairs[..., 0], candidates), np.broadcast_to(labels, candidates.shape)

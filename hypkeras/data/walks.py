@@ -1,7 +1,5 @@
 """Whole random walks, for `models.WalkModel`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

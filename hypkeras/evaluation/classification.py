@@ -1,7 +1,5 @@
 """How well a linear classifier recovers labels from an embedding."""
 
-from __future__ import annotations
-
 import warnings
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Holding edges out, and telling them from non-edges by distance."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +25,7 @@ def split_edges(graph: Graph, share: float = 0.1, seed: int = 0) -> tuple[Graph,
     pairs = np.column_stack(sp.triu(graph.links()).nonzero())
     if not 1 <= (count := round(share * len(pairs))) < len(pairs):
         raise ValueError(f"A graph of {len(pairs)} edges is too small to hold {share:.0%} out.")
-    held = np.random.default_rng(seed).permutation(pairs)[:count]
+    held = np.random.RandomState(seed).permutation(pairs)[:count]
     return _without(graph, np.vstack([held, held[:, ::-1]])), held
 
 

@@ -1,7 +1,5 @@
 """Whether a map can be trusted, as a whole and point by point."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

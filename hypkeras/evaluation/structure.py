@@ -3,8 +3,6 @@
 Large graphs are scored on seeded samples.
 """
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components, dijkstra

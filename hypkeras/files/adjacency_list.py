@@ -1,7 +1,5 @@
 """Text whose rows differ in length: a node and then its neighbours, or Cytoscape's .sif."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

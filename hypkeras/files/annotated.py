@@ -1,7 +1,5 @@
 """AnnData objects and .h5ad files, which need the optional `anndata` package."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import h5py

@@ -1,7 +1,5 @@
 """What the text of a cell may be, and numbers by one convention for a whole file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

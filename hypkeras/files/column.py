@@ -1,7 +1,5 @@
 """A column of a table, and what its values say about it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property

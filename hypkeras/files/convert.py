@@ -1,7 +1,5 @@
 """Graphs from networkx, and from the nodes and edges that a parser has found."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 

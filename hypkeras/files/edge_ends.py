@@ -1,7 +1,5 @@
 """Which two columns of a table hold an edge's ends: those that share their values."""
 
-from __future__ import annotations
-
 import itertools
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """From a table to a graph: a list of edges, or else a matrix or the levels of a taxonomy."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

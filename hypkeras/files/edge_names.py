@@ -1,7 +1,5 @@
 """The names at the ends of each row's edge, and the rows that lack one."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which column of an edge list holds weights, and which rows deny their edge."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

@@ -1,7 +1,5 @@
 """`read_graph` and `as_graph`: from a file or an object to a `Graph`."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable

@@ -3,8 +3,6 @@
 Each answers `None` where the row may be either.
 """
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections import Counter
@@ -96,7 +94,7 @@ def _judge_numbers(top: Top, at: int) -> bool | None:
     steps = set(np.diff(values).tolist())
     if not texts and values[0] in (0, 1) and steps == {1}:
         return True if any(are_unlike) else _judge_zero_one(top, at)
-    if not all(map(_is_far, values, columns)):
+    if not all(map(_is_far, values, columns, strict=False)):
         return False
     if len(values) > 3 or (len(steps) == 1 and all(are_unlike)):
         return True

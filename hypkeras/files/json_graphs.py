@@ -1,7 +1,5 @@
 """Graphs in JSON: nodes and links, nested children, or records of edges."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

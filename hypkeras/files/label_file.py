@@ -1,7 +1,5 @@
 """Labels from a file or from a node attribute."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from functools import partial

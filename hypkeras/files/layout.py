@@ -1,7 +1,5 @@
 """Telling a text table's comments, titles and notes from its data, and counting each."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Adjacency matrices: in memory, in SciPy's and MATLAB's files, and as tables with names."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Sequence
 from dataclasses import replace
@@ -58,7 +56,7 @@ def read_matrix_market(source: Source, options: EdgeOptions) -> Graph:
     rows, columns, entries, *_ = scipy.io.mminfo(io.BytesIO(data))
     check_size(max(rows, columns), entries)
     names = range(1, rows + 1), range(1, columns + 1)
-    return from_matrix(scipy.io.mmread(io.BytesIO(data)), options, names)
+    return from_matrix(scipy.io.mmread(io.BytesIO(data), spmatrix=False), options, names)
 
 
 def read_npz(source: Source, options: EdgeOptions) -> Graph:
@@ -73,7 +71,7 @@ def read_matlab(source: Source, options: EdgeOptions) -> Graph:
     """The matrix `network`, or the only square one. Any `group` becomes a node attribute."""
     with source.open() as file:
         is_hdf5 = source.beginning.startswith(b"MATLAB 7.3")
-        variables = _hdf5_variables(file) if is_hdf5 else scipy.io.loadmat(file)
+        variables = _hdf5_variables(file) if is_hdf5 else scipy.io.loadmat(file, spmatrix=False)
     shapes = {name: np.shape(value) for name, value in variables.items()}
     square = [
         name for name, shape in shapes.items() if len(shape) == 2 and shape[0] == shape[1] > 1

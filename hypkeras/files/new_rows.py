@@ -1,7 +1,5 @@
 """New rows for a trained map or encoder, brought into the form that the first ones had."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Hierarchies in the formats of biology: OBO ontologies and Newick trees."""
 
-from __future__ import annotations
-
 import io
 import itertools
 from collections import Counter

@@ -1,7 +1,5 @@
 """Taxonomies that give each node's whole path, as in `Toys > Puzzles > Jigsaws`."""
 
-from __future__ import annotations
-
 import itertools
 import re
 from collections import Counter

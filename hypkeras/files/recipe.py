@@ -1,7 +1,5 @@
 """How a table becomes vectors, kept so that a new table goes through it alike."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Refusing a file that can be read in more ways than one, and showing each."""
 
-from __future__ import annotations
-
 import shlex
 from typing import Any
 

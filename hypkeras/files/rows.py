@@ -1,7 +1,5 @@
 """Delimited text, split into cells that stay text and remember their line."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """A file's bytes and text, whether it is plain, compressed, a pipe or standard input."""
 
-from __future__ import annotations
-
 import bz2
 import codecs
 import gzip

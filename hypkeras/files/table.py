@@ -1,7 +1,5 @@
 """The one table reader, under edges, labels and vectors."""
 
-from __future__ import annotations
-
 import json
 import re
 import warnings

@@ -1,7 +1,5 @@
 """GML and Pajek, with the quirks of real files smoothed out."""
 
-from __future__ import annotations
-
 import re
 
 import networkx as nx

@@ -1,7 +1,5 @@
 """What a column's title says. Values decide wherever they can, and titles settle the rest."""
 
-from __future__ import annotations
-
 import re
 
 _FILLERS = {"id", "ids", "name", "node", "vertex", "code", "key", "index", "idx", "no", "number"}

@@ -1,7 +1,5 @@
 """The first rows of a table beside those below, and which of them are only prose."""
 
-from __future__ import annotations
-
 import itertools
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Data with two sides, such as users and items, whose numbers must not be merged."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

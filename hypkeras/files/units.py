@@ -1,7 +1,5 @@
 """Whether a table's columns are in one unit, and so must keep their own spreads."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Formats that are not read, so that each is named and never taken for a table."""
 
-from __future__ import annotations
-
 import re
 
 from hypkeras.files.source import Source

@@ -1,7 +1,5 @@
 """`read_vectors`: a table of vectors, with its ids and labels, from a file."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

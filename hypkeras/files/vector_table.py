@@ -1,7 +1,5 @@
 """Which columns of a table are measures, and which are ids, labels or else to colour by."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any

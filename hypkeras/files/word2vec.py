@@ -1,7 +1,5 @@
 """word2vec's text format: a line of sizes, then a token and its numbers. Quotes mean nothing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """GraphML and GEXF. networkx drops nested graphs, and refuses mixed edges and newer types."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 from xml.etree import ElementTree

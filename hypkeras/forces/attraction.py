@@ -1,7 +1,5 @@
 """The pull between the pairs that have an affinity."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from typing import Any

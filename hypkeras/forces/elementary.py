@@ -1,7 +1,5 @@
 """A logarithm and a power that loops can vectorise, which they cannot the C library's."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

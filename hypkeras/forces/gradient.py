@@ -5,8 +5,6 @@ curved one each point also has a scale, and `s` is multiplied by both scales; in
 that makes it a multiple of `cosh d - 1`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

@@ -4,8 +4,6 @@ Cubic B-splines spread a unit charge from each point. The charges are convolved 
 divided by the splines' own spectrum, and the same splines read back the potential and its slope.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The logistic loss of a list of pairs and its gradient, in one pass over the list."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple

@@ -5,8 +5,6 @@ In a curved map a node stands in for its points with their harmonic mean scale, 
 in the far field.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache, partial
 

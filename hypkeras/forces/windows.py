@@ -4,8 +4,6 @@ Each step becomes a factor `(time, unit, vector)`, scaled by its bias. The produ
 is `time · unit + unit · time - vector · vector`, which is `cosh d`, or in flat space `1 + d² / 2`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial

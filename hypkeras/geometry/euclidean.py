@@ -1,7 +1,5 @@
 """Flat space on polar points, so that any hyperbolic model has a flat twin."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How compiled loops read the rows of `Space.pair_features`."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from hypkeras.basics.threads import kernel

@@ -1,7 +1,5 @@
 """Hyperbolic space of curvature -1."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

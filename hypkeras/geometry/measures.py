@@ -1,7 +1,5 @@
 """The functions that take a geometry by its name, and check that they are given points."""
 
-from __future__ import annotations
-
 import tensorflow as tf
 
 from hypkeras.basics.checks import check_choice

@@ -1,7 +1,5 @@
 """Moving points and vectors through hyperbolic space."""
 
-from __future__ import annotations
-
 import tensorflow as tf
 
 from hypkeras.geometry.points import from_spatial, from_tangent, split, to_tangent

@@ -1,7 +1,5 @@
 """Polar points: their parts, their checks, and the other models' coordinates for them."""
 
-from __future__ import annotations
-
 import tensorflow as tf
 
 from hypkeras.basics.assertions import refuse_where

@@ -1,7 +1,5 @@
 """What layers, optimizers and searches ask of a geometry."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from typing import ClassVar
 

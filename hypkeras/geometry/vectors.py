@@ -1,7 +1,5 @@
 """Arithmetic along the last axis. Results keep that axis, so that they broadcast."""
 
-from __future__ import annotations
-
 import numpy as np
 import tensorflow as tf
 

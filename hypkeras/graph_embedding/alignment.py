@@ -1,7 +1,5 @@
 """Laying one embedding over another."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
 

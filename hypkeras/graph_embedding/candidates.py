@@ -1,10 +1,8 @@
 """The pairs of nodes that might be missing a link, each with the features that say how likely."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +13,6 @@ from hypkeras.graphs.hierarchy import is_hierarchy
 from hypkeras.graphs.sides import find_sides
 from hypkeras.neighbours.evidence import Evidence, gather_evidence
 from hypkeras.neighbours.rivals import find_rivals, log_coshes
-
-Result = TypeVar("Result")
 
 _FEWEST_OF_A_KIND = 24  # by distance, and by shared neighbours; more rarely hold a true link
 _HUBS = 8  # are candidates for every node
@@ -76,7 +72,7 @@ class CandidateFinder:
         self.typical_length = lengths.mean()
         self.length_spread = lengths.std() or 1.0
 
-    def visit(
+    def visit[Result](
         self,
         sources: np.ndarray,
         k: int,
@@ -102,7 +98,7 @@ class CandidateFinder:
                 tasks.append(partial(self._block, group[some], nearest[some], hubs, allowed, use))
         return run_all(tasks)
 
-    def _block(
+    def _block[Result](
         self,
         sources: np.ndarray,
         nearest: np.ndarray,

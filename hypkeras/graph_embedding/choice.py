@@ -1,7 +1,5 @@
 """`method="auto"`: which method suits a graph, and whether and which way up it is a hierarchy."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

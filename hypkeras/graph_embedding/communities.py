@@ -1,7 +1,5 @@
 """Communities: modularity proposes them, and the embedding says which of those belong together."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 

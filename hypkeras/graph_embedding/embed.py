@@ -1,7 +1,5 @@
 """`embed_graph`: from edges to a trained embedding in one call."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +11,7 @@ import keras
 
 from hypkeras.basics.labels import Labels
 from hypkeras.basics.names import NodeIndex
+from hypkeras.basics.progress import stage
 from hypkeras.callbacks import EmbeddingBoard
 from hypkeras.files.label_file import graph_labels
 from hypkeras.graph_embedding.choice import choose
@@ -102,9 +101,10 @@ def embed_graph(
         reverse=reverse,
         largest_component=largest_component,
     )
-    given = read(graph, asked, directed)
-    choice = choose(given, asked, directed, start)
-    settings, prepared = choice.settings, prepare(given, choice)
+    with stage("Preparing the graph", verbose):
+        given = read(graph, asked, directed)
+        choice = choose(given, asked, directed, start)
+        settings, prepared = choice.settings, prepare(given, choice)
     if labels is not None:  # those in row order follow the graph as it was given
         is_read, labels = isinstance(labels, Labels), graph_labels(labels, given)
         if prepared.nodes is not given.nodes:
@@ -118,7 +118,8 @@ def embed_graph(
         print(f"{settings.describe()}.", file=sys.stderr)
     feature_job = None
     if features is not None:
-        feature_job = FeatureJob(prepared, settings, for_nodes(features, given, prepared))
+        with stage("Preparing the features", verbose):
+            feature_job = FeatureJob(prepared, settings, for_nodes(features, given, prepared))
     del given  # training needs its memory
 
     adjacency = prepared.adjacency
@@ -143,7 +144,8 @@ def embed_graph(
         if log_dir is not None:  # there was no table to draw until now
             EmbeddingBoard(log_dir, labels).replay(model, history=[])
         return GraphEmbedding(model, prepared, settings, labels, history, encoder=encoder)
-    planned = plan(prepared, settings, earlier=None if start is None else start.model)
+    with stage("Initialising", verbose):
+        planned = plan(prepared, settings, earlier=None if start is None else start.model)
     history = run(planned)
     parents = None if feature_job is None else feature_job.train_parents(verbose)
     return GraphEmbedding(planned.model, prepared, settings, labels, history, encoder=parents)

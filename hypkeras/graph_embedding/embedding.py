@@ -1,7 +1,5 @@
 """`GraphEmbedding`: a trained graph model, and everything that is done with it afterwards."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """An embedding in the forms that other tools take: pandas, networkx and Gephi."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Sequence

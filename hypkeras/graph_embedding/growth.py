@@ -1,7 +1,5 @@
 """Positions for the nodes that a graph has gained, from those of the nodes that it had."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import dijkstra

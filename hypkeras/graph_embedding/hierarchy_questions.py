@@ -1,7 +1,5 @@
 """The questions that a hierarchy's embedding answers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from hypkeras.graph_embedding.state import EmbeddingState

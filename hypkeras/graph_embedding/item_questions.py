@@ -1,7 +1,5 @@
 """The questions about new items that an embedding with features answers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -39,7 +37,7 @@ class ItemQuestions(HierarchyQuestions):
         rankings: list = []
         for logits in self._encoder.outputs(features):
             rows, probabilities = likeliest(logits, k)
-            rankings += map(self._queries.named, rows.numpy(), probabilities.numpy())
+            rankings += map(self._queries.named, rows.numpy(), probabilities.numpy(), strict=True)
         return rankings
 
     @property

@@ -1,7 +1,5 @@
 """A faithful picture of an embedding that has more than two dimensions."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from hypkeras import geometry

@@ -1,7 +1,5 @@
 """Ranking the links that a graph lacks by how likely each is."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The questions that any embedding answers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """An embedding's scene, picture and page."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """From what the user gave to the graph that is trained on."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Questions to ask of a trained table, by node name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -67,7 +65,7 @@ class Queries:
         rows, is_one = rows_of(self.index, nodes)
         k = check_count("k", k)
         if among is None:
-            rankings = list(map(self.named, *self.nearest_rows(rows, k)))
+            rankings = list(map(self.named, *self.nearest_rows(rows, k), strict=True))
         else:
             # One more than wanted, as a node may be among its own candidates.
             answers = zip(rows, *self._nearest_among(self.points[rows], k + 1, among), strict=True)
@@ -89,7 +87,9 @@ class Queries:
         check_finite(points)
         # A float32 direction is not of unit length in float64, which matters far out.
         queries = from_tangent(to_tangent(checked(points.reshape(-1, width))))
-        rankings = list(map(self.named, *self._nearest_among(queries, check_count("k", k), among)))
+        rankings = list(
+            map(self.named, *self._nearest_among(queries, check_count("k", k), among), strict=True)
+        )
         return rankings[0] if points.ndim == 1 else rankings
 
     def _nearest_among(
@@ -110,7 +110,9 @@ class Queries:
             return [(names[source], names[target], chance) for source, target, chance in answers]
         rows, is_one = rows_of(self.index, nodes)
         links = ranker.for_each(np.unique(rows), k, among)
-        stretches = map(slice, links.source.searchsorted(rows), links.source.searchsorted(rows + 1))
+        stretches = map(
+            slice, links.source.searchsorted(rows), links.source.searchsorted(rows + 1), strict=True
+        )
         rankings = [self.named(links.target[some], links.chance[some]) for some in stretches]
         return rankings[0] if is_one else rankings
 

@@ -1,7 +1,5 @@
 """Every measure that suits a graph embedding, beside its start and its flat twin if asked."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

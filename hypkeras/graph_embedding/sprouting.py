@@ -1,7 +1,5 @@
 """Positions for the new nodes of a hierarchy or a tree, each beyond its parents."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 

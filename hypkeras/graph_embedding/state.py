@@ -1,7 +1,5 @@
 """What an embedding holds, and its points in each kind of coordinates."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any

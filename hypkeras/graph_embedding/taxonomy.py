@@ -1,7 +1,5 @@
 """Questions that only a hierarchy can answer. Its links decide, and distance breaks ties."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -110,7 +108,7 @@ class Taxonomy:
         self, count: int, owner: np.ndarray, row: np.ndarray, distance: np.ndarray, k: int | None
     ) -> list:
         bounds = owner.searchsorted(np.arange(count + 1))
-        stretches = map(slice, bounds[:-1], bounds[1:])
+        stretches = map(slice, bounds[:-1], bounds[1:], strict=True)
         return [self.queries.named(row[some][:k], distance[some][:k]) for some in stretches]
 
     @cached_property

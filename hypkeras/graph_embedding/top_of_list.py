@@ -1,7 +1,5 @@
 """What a user of missing links sees: how many at the top of the list are true."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 

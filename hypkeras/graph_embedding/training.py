@@ -1,7 +1,5 @@
 """From a graph and its settings to a model that is ready to fit."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import keras

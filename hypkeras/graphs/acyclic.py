@@ -1,7 +1,5 @@
 """Whether arcs have a cycle, and whether they have the shape of a hierarchy."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components

@@ -1,7 +1,5 @@
 """Blocks of anchors and candidates, with the weight of every edge between the two."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from hypkeras.basics.threads import kernel

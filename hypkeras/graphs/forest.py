@@ -1,7 +1,5 @@
 """A spanning forest, hung from a hierarchy's roots or from a network's hubs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 

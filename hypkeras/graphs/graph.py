@@ -1,7 +1,5 @@
 """A clean graph, and the record of what was cleaned."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Directed graphs read as (child, ancestor): their closure, and their direct links."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Following a hierarchy's links, in tensor operations that serve Python and SavedModels alike."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import scipy.sparse as sp

@@ -1,7 +1,5 @@
 """Nested communities, by the Louvain method."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -4,8 +4,6 @@ On a circle a gradient cannot carry a node past its neighbours, so each node tri
 is a row `(growth, shrinkage, reach, x, y)`, as from `Space.pair_features`.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

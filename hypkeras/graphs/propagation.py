@@ -1,7 +1,5 @@
 """A sparse matrix times a block of vectors, on every core and in one pass over memory."""
 
-from __future__ import annotations
-
 from functools import partial
 from itertools import pairwise
 

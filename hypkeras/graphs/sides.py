@@ -1,7 +1,5 @@
 """Whether a graph has two sides, such as users and items, with every edge between them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Random walks, many at a time."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 

@@ -1,7 +1,5 @@
 """An order of the nodes around a circle that keeps communities together at every scale."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 

@@ -1,7 +1,5 @@
 """A start in which communities point the same way."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import keras
@@ -12,7 +10,7 @@ from hypkeras.graphs.graph import Graph
 from hypkeras.graphs.propagation import propagate
 from hypkeras.initializers.circle import community_angles
 from hypkeras.initializers.data_initializer import DataInitializer
-from hypkeras.initializers.eigenvectors import slow_modes
+from hypkeras.initializers.eigenvectors import leading_eigenvectors
 
 # Rounds of averaging for each step of a typical path. Wedges have hard edges and need more.
 _WEDGE_SMOOTHING = 2.0
@@ -31,12 +29,12 @@ class Communities(DataInitializer):
     """`radius * direction` `(nodes, dim)`, with the nodes of a community pointing the same way.
 
     A circle has room only for nested wedges of Louvain communities; with more dimensions the
-    graph's slowest modes of diffusion do better. Averaging over neighbours then tightens either.
+    graph's leading eigenvectors do better. Averaging over neighbours then tightens either.
 
     Args:
         graph: Its nodes are the table's rows.
         radius: One for all nodes, or an array `(nodes,)`.
-        seed: For the order of Louvain's moves, and the first guess at the modes.
+        seed: For the order of Louvain's moves, and the first guess at the eigenvectors.
 
     Example:
 
@@ -69,7 +67,7 @@ class Communities(DataInitializer):
     def _modes(self, dim: int, random: np.random.Generator) -> np.ndarray:
         links = self.graph.links()
         rounds = 4 if dim <= _MOST_SELECTIVE_DIM else 2
-        modes = slow_modes(links, count=dim + _SPARE_MODES, rounds=rounds, random=random)
+        modes = leading_eigenvectors(links, count=dim + _SPARE_MODES, rounds=rounds, random=random)
         modes = self._smoothed(links, _unit(modes), _MODE_SMOOTHING)
         modes -= modes.mean(axis=0)
         widest_axes = np.linalg.eigh(modes.T @ modes)[1][:, -dim:]

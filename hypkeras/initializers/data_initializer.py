@@ -1,7 +1,5 @@
 """What the initializers that are worked out from data have in common."""
 
-from __future__ import annotations
-
 from dataclasses import fields, is_dataclass
 from typing import Any, Self
 

@@ -1,10 +1,9 @@
-"""The slowest modes of diffusion on a graph."""
-
-from __future__ import annotations
+"""A graph's spectral embedding. Its leading eigenvectors are the slowest modes of diffusion."""
 
 import numpy as np
 import scipy.sparse as sp
 
+from hypkeras.basics.progress import counting
 from hypkeras.basics.threads import pieces
 from hypkeras.graphs.propagation import propagate
 
@@ -16,7 +15,7 @@ _ADDED_DEGREE = 1.5
 _LEAST_WEIGHT = 0.01  # so that the fast modes of a small graph still part its nodes
 
 
-def slow_modes(
+def leading_eigenvectors(
     links: sp.csr_array, count: int, rounds: int, random: np.random.Generator
 ) -> np.ndarray:
     """Up to `count` leading eigenvectors of the normalised adjacency, times their eigenvalues.
@@ -30,10 +29,12 @@ def slow_modes(
     operator = sp.csr_array((weights, links.indices, links.indptr), shape=links.shape)
     vectors = random.standard_normal((size, min(count + 1, size)), dtype=np.float32)
     cut = 0.0
+    advance = counting(rounds)
     for _ in range(rounds):
         vectors = _orthonormal(_damp_below(operator, vectors, cut))
         values, rotation = np.linalg.eigh(vectors.T @ propagate(operator, vectors))
         vectors, cut = vectors @ rotation, max(float(values[0]), 0.0)
+        advance()
     # The slowest mode of all only repeats the degrees.
     return vectors[:, :-1] * np.maximum(values[:-1], _LEAST_WEIGHT)
 

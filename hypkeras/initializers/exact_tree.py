@@ -1,7 +1,5 @@
 """Sarkar's construction (2011), with each edge only as long as its surroundings need."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import keras

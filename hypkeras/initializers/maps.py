@@ -1,7 +1,5 @@
 """Where the points of a map start, so that its layout keeps the data's overall shape."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +11,7 @@ from sklearn.decomposition import PCA
 from hypkeras.affinities.probabilities import Affinities, as_rows
 from hypkeras.basics.threads import pieces, single_threaded_blas
 from hypkeras.initializers.data_initializer import DataInitializer
-from hypkeras.initializers.eigenvectors import slow_modes
+from hypkeras.initializers.eigenvectors import leading_eigenvectors
 from hypkeras.layers.tsne_embedding import START_SPREAD
 from hypkeras.neighbours.distance import as_metric
 
@@ -24,7 +22,7 @@ _MOST_COVARIANCE_COLUMNS = 1000  # beyond these, a randomised solver is faster
 _ONE_DEVIATION_PERCENT = 68  # a spread that outliers do not set
 _FARTHEST = 10  # in those spreads, so that an outlier does not start far from the rest
 _NOISE = 0.01  # in those spreads; it parts copies and fills spare axes
-_DEGREE = 30  # `slow_modes` expects weights that add up to a typical degree for each node
+_DEGREE = 30  # `leading_eigenvectors` expects weights that add up to a typical degree for each node
 
 
 @keras.saving.register_keras_serializable("hypkeras")
@@ -59,12 +57,12 @@ class PrincipalComponents(DataInitializer):
 @keras.saving.register_keras_serializable("hypkeras")
 @dataclass(eq=False, repr=False)
 class SpectralLayout(DataInitializer):
-    """A small copy `(count, dim)` of the affinities' slowest modes, for data with no coordinates.
+    """A small spectral embedding `(count, dim)` of the affinities, for data with no coordinates.
 
     Args:
         affinities: From `hypkeras.affinities.affinities`.
         width: The width of the map's kernel, beside which the start must be small.
-        seed: For the first guess at the modes.
+        seed: For the first guess at the eigenvectors.
     """
 
     affinities: Affinities
@@ -79,7 +77,7 @@ class SpectralLayout(DataInitializer):
         random = np.random.default_rng(self.seed)
         links = self.affinities.joint * np.float32(_DEGREE * self.count)
         with single_threaded_blas():
-            modes = slow_modes(links, count=dim + 4, rounds=10, random=random)
+            modes = leading_eigenvectors(links, count=dim + 4, rounds=10, random=random)
         slowest = modes[:, ::-1][:, :dim]
         return self.width * _shrunk(slowest, dim, random)
 

@@ -1,7 +1,5 @@
 """What the layers that turn distances into logits have in common."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from hypkeras import geometry as geometries

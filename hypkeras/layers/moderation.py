@@ -1,7 +1,5 @@
 """Keeping gradients moderate at the origin, where the least move turns a direction right round."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import json
 from collections.abc import Hashable, Iterable
 from typing import Any, Self

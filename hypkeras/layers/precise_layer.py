@@ -1,7 +1,5 @@
 """What every layer here has in common."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import keras

@@ -1,7 +1,5 @@
 """What the layers that keep one row per id have in common."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import keras

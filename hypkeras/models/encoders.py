@@ -1,7 +1,5 @@
 """The default encoders of parametric t-SNE."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The KL divergence of a map and its gradient on sparse affinities, by the fast forces."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from functools import partial

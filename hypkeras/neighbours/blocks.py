@@ -3,8 +3,6 @@
 Each function returns positions among `others` and their distances, `(rows, k)` in no order.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

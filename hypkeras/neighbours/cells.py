@@ -1,13 +1,12 @@
 """Nearest neighbours among dense rows: cut the data into cells, and search the cells nearby."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.cluster.hierarchy import leaves_list, linkage
 
+from hypkeras.basics.progress import counting
 from hypkeras.basics.threads import pieces, run_all
 from hypkeras.neighbours.blocks import BlockSearch, Nearest, nearest_euclidean
 from hypkeras.neighbours.selection import smallest
@@ -64,12 +63,16 @@ def search(
     fewest = _FEWEST_CANDIDATES_PER_NEIGHBOUR * k
     budget = np.clip(np.quantile(needed, _RECALL), fewest, max(_MOST_CANDIDATES, fewest))
 
+    filled = np.flatnonzero(cells.sizes).tolist()
+    advance = counting(len(filled))
+
     def fill_cell(cell: int) -> None:
         candidates = cells.candidates(cell, budget)
         members = everyone[cells.first[cell] : cells.first[cell + 1]]
         fill(members, candidates if len(candidates) > k else everyone)
+        advance()
 
-    run_all([partial(fill_cell, cell) for cell in np.flatnonzero(cells.sizes).tolist()], threads)
+    run_all([partial(fill_cell, cell) for cell in filled], threads)
     return cells.order, rows, distances
 
 
@@ -115,12 +118,10 @@ def nearest_by_parts(
 ) -> Nearest:
     """For a few `rows` and many `others`, of which `nearest` would copy all at once."""
     parts = np.array_split(others, max(len(others) // max(_OTHERS_AT_ONCE, k), 1))
-    found, lengths = zip(
-        *run_all([partial(nearest, rows, part, k) for part in parts], threads), strict=True
-    )
+    answers = run_all([partial(nearest, rows, part, k) for part in parts], threads)
     firsts = np.cumsum([0, *map(len, parts[:-1])])
-    found = np.hstack([first + own for first, own in zip(firsts, found, strict=True)])
-    best, lengths = smallest(np.hstack(lengths), k)
+    found = np.hstack([first + own for first, (own, _) in zip(firsts, answers, strict=True)])
+    best, lengths = smallest(np.hstack([lengths for _, lengths in answers]), k)
     return np.take_along_axis(found, best, axis=1), lengths
 
 

@@ -1,7 +1,5 @@
 """The metrics that have a fast search of their own."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import partial

@@ -1,7 +1,5 @@
 """From a metric's name to the object that measures by it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

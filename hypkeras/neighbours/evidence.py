@@ -1,7 +1,5 @@
 """For each node, a few dozen that it might be missing a link to, and what speaks for each."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

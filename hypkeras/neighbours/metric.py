@@ -1,7 +1,5 @@
 """What maps ask of a metric, and the answers that hold for any of scikit-learn's."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Exact search among polar points, in tensor operations that serve Python and SavedModels alike."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache

@@ -1,7 +1,5 @@
 """The metric whose rows are distances already: all of them, or a sparse neighbour graph."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -122,7 +120,7 @@ def _nearest_known(entries: sp.coo_array, k: int, skip_diagonal: bool) -> Neares
     counts = np.bincount(entries.row[kept], minlength=entries.shape[0])[:, None]
     if counts.min() == 0:
         raise ValueError(f"Row {counts.argmin()} of the neighbour graph has no neighbour.")
-    places = np.arange(min(k, counts.max()))
+    places = np.arange(min(k, int(counts.max())))
     firsts = np.cumsum(counts, axis=0) - counts
     chosen = kept[firsts + np.minimum(places, counts - 1)]
     return entries.col[chosen], np.where(places < counts, entries.data[chosen], np.inf)

@@ -3,8 +3,6 @@
 Points come as `Space.pair_features`, so one compiled loop serves every geometry.
 """
 
-from __future__ import annotations
-
 from functools import partial
 from typing import NamedTuple
 

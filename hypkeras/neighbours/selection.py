@@ -1,7 +1,5 @@
 """The smallest few entries of each row of a matrix."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from hypkeras.basics.threads import kernel

@@ -1,7 +1,5 @@
 """The part that the polar optimizers share: finding, summing and writing back a batch's rows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Figures, and clouds of points that stay readable from tens to millions."""
 
-from __future__ import annotations
-
 import io
 import warnings
 

@@ -1,7 +1,5 @@
 """The colour of each point, and the key that explains it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import matplotlib as mpl

@@ -1,7 +1,5 @@
 """Where a map distorts its data."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 

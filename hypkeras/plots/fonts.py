@@ -1,7 +1,5 @@
 """Fonts for names in scripts that Matplotlib's own font lacks, such as Chinese."""
 
-from __future__ import annotations
-
 import warnings
 from contextlib import suppress
 from functools import cache

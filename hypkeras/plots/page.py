@@ -1,7 +1,5 @@
 """The interactive page of a scene: one HTML file that needs no network."""
 
-from __future__ import annotations
-
 import base64
 import html
 import json

@@ -1,7 +1,5 @@
 """A scene as the page's scripts take it. explorer/data.js is the other side."""
 
-from __future__ import annotations
-
 import base64
 from typing import Any
 

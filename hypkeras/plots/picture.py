@@ -1,7 +1,5 @@
 """The still picture of a scene: the Poincaré disk, or a flat map."""
 
-from __future__ import annotations
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection

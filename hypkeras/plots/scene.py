@@ -1,7 +1,5 @@
 """What a picture shows, whether it is drawn as an image or as a page."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any

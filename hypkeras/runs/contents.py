@@ -1,7 +1,5 @@
 """The files that graph runs and map runs have in common."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Mapping, Sequence
 from pathlib import Path

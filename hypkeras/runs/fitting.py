@@ -1,7 +1,5 @@
 """The one call to `model.fit` behind every one-call interface."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -3,8 +3,6 @@
 A run is built in `RUN.partial`, beside its checkpoints, and renamed to `RUN` when it is complete.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 import tempfile

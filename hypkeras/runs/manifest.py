@@ -1,7 +1,5 @@
 """`run.json`: what a run is, how it was made, and whether its files are intact."""
 
-from __future__ import annotations
-
 import json
 import platform
 import zlib
@@ -47,7 +45,7 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         newer = manifest["format_version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise damaged(folder, f"{MANIFEST} cannot be read") from None
     if newer:
         raise ValueError(

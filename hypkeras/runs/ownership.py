@@ -1,7 +1,5 @@
 """Which files in a run folder the run wrote. Any other is the user's, and is never replaced."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path, PurePosixPath
 
@@ -33,7 +31,7 @@ def users_files(run: Path) -> list[Path]:
     try:
         manifest = json.loads((run / MANIFEST).read_bytes())
         checksums, listed = dict(manifest["checksums"]), manifest.get("files")
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         checksums, listed = None, None
 
     def is_own(name: str) -> bool:

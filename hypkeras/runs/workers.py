@@ -1,7 +1,5 @@
 """The processes that share a job, each training its own copy of the model."""
 
-from __future__ import annotations
-
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What an exported hierarchy answers beside what any graph does."""
 
-from __future__ import annotations
-
 import numpy as np
 import tensorflow as tf
 

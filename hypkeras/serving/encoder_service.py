@@ -1,7 +1,5 @@
 """What an exported parametric map answers."""
 
-from __future__ import annotations
-
 import keras
 import tensorflow as tf
 

@@ -1,7 +1,5 @@
 """What an exported graph model answers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

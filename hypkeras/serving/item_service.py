@@ -1,7 +1,5 @@
 """What an exported graph model answers about new items, from their features."""
 
-from __future__ import annotations
-
 import keras
 import tensorflow as tf
 

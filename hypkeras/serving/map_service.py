@@ -1,7 +1,5 @@
 """What an exported map answers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

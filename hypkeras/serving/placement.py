@@ -1,7 +1,5 @@
 """Where a new point belongs among fixed neighbours, in tensor operations."""
 
-from __future__ import annotations
-
 import tensorflow as tf
 
 from hypkeras.affinities.calibration import calibrate

@@ -1,7 +1,5 @@
 """What a map knows about its rows, other than their numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any

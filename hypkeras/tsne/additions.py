@@ -1,7 +1,5 @@
 """New rows in a finished map: how unusual each is, and a map that has them too."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What the map estimators share: pictures, recentring and run folders."""
 
-from __future__ import annotations
-
 import json
 import numbers
 import os

@@ -1,7 +1,5 @@
 """A map's input rows: knowing them again, and storing them once for whoever asks for that."""
 
-from __future__ import annotations
-
 import hashlib
 from pathlib import Path
 from typing import Any

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import os
 import warnings
 from collections.abc import Sequence
@@ -14,6 +12,7 @@ from sklearn.utils.validation import validate_data
 
 from hypkeras.affinities import Affinities, Distance
 from hypkeras.basics.keras_workarounds import on_host
+from hypkeras.basics.progress import stage
 from hypkeras.neighbours.distance import as_metric
 from hypkeras.neighbours.precomputed import are_affinities
 from hypkeras.runs.fitting import fit
@@ -150,7 +149,8 @@ class TSNE(RowKeeper):
         """
         data, distance = self._read(X, reset=True)
         about = About.of(X, y)
-        planned = plan(data, distance, self.training_settings(), self._seed())
+        with stage("Finding neighbours", self.verbose):
+            planned = plan(data, distance, self.training_settings(), self._seed())
         self.history_ = fit(
             planned,
             verbose=self.verbose,

@@ -1,7 +1,5 @@
 """A copy of the user's encoder, which trains repeatably and leaves theirs as it was."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,7 +49,7 @@ def _copied(layer: keras.Layer, originals: dict[keras.Layer, keras.Layer]) -> ke
         return _OwnWeights(layer)
     try:
         copy = type(layer).from_config(layer.get_config())
-    except (NotImplementedError, TypeError, ValueError):
+    except NotImplementedError, TypeError, ValueError:
         return _OwnWeights(layer)
     if layer.weights:
         originals[copy] = layer

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from typing import Any, Self
@@ -14,6 +12,7 @@ from hypkeras.affinities import Distance
 from hypkeras.affinities.probabilities import as_rows
 from hypkeras.basics.checks import check_count, check_finite, check_positive
 from hypkeras.basics.keras_workarounds import on_host
+from hypkeras.basics.progress import stage
 from hypkeras.basics.threads import pieces
 from hypkeras.data import neighbour_pairs
 from hypkeras.initializers.maps import principal_components
@@ -33,9 +32,14 @@ _MOST_SEARCHED_COLUMNS = 256
 _SEARCHED_COMPONENTS = 128
 
 _GUIDANCE = 30.0  # the guide has to outweigh the KL term, which alone finds a poor layout
-_BLEND = 0.4  # under a half, so that a blended row is still nearest to its own
-_JITTER = 0.8
-_PAIRS_PER_ROW = 5  # in an epoch, within these numbers of batches
+# A new row lies about as far from its nearest as that one does from its own neighbours, but in a
+# direction of its own. So rows are jittered by up to that distance, and blended only a little.
+_JITTER = 1.0
+_BLEND = 0.1
+# In an epoch. A small table needs many more pairs from each row, since each is learned apart.
+_PAIRS_PER_ROW = 5
+_SMALL_TABLES_PAIRS_PER_ROW = 35
+_SMALL_TABLES_MOST_BATCHES = 400
 _FEWEST_BATCHES = 30
 _MOST_BATCHES = 1500
 _WARM_UP_PARTS = 20  # a deep network needs the first twentieth of the steps to take the full rate
@@ -55,7 +59,7 @@ class ParametricTSNE(MapEstimator):
         n_components, perplexity, metric, geometry, tail, verbose, random_state: As in `TSNE`.
         encoder: Any Keras model from rows to `n_components` numbers. A copy of it is trained. By
             default `models.default_encoder`.
-        epochs: Each takes about 5 pairs from every row, and from 30 to 1,500 batches.
+        epochs: Each takes from 5 to 35 pairs from every row, in 30 to 1,500 batches.
         batch_size: The number of pairs in a batch.
         learning_rate: Adam's highest, between a warm-up and a cosine decay.
 
@@ -123,9 +127,7 @@ class ParametricTSNE(MapEstimator):
         epochs = check_count("epochs", self.epochs)
         batch_size = check_count("batch_size", self.batch_size, least=2)
         rate = check_positive("learning_rate", self.learning_rate)
-        batches = int(
-            np.clip(_PAIRS_PER_ROW * len(rows) / batch_size, _FEWEST_BATCHES, _MOST_BATCHES)
-        )
+        batches = _batches_an_epoch(len(rows), batch_size)
         encoder = self._encoder(rows, seed)
         guide = self._trained_guide(rows, seed)
         positions = guide.model.embedding.table.numpy()
@@ -215,7 +217,8 @@ class ParametricTSNE(MapEstimator):
             geometry=self.geometry,
             tail=self.tail,
         )
-        guide = plan(as_rows(vectors), distance, tsne.training_settings(), seed)
+        with stage("Finding neighbours", self.verbose):
+            guide = plan(as_rows(vectors), distance, tsne.training_settings(), seed)
         fit(guide, verbose=self.verbose)
         return guide
 
@@ -224,6 +227,12 @@ class ParametricTSNE(MapEstimator):
         tags.input_tags.three_d_array = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+
+def _batches_an_epoch(count: int, batch_size: int) -> int:
+    a_pass = count / batch_size
+    if_small = min(_SMALL_TABLES_PAIRS_PER_ROW * a_pass, _SMALL_TABLES_MOST_BATCHES)
+    return int(np.clip(max(_PAIRS_PER_ROW * a_pass, if_small), _FEWEST_BATCHES, _MOST_BATCHES))
 
 
 def _annealing(steps: int) -> Callable:

@@ -1,7 +1,5 @@
 """The part of `TSNE` that needs the mapped rows: placing new ones, and what a run stores."""
 
-from __future__ import annotations
-
 import copy
 import os
 from dataclasses import replace

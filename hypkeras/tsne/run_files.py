@@ -1,7 +1,5 @@
 """The files of a map's run."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The schedule that takes a map from its start to its end in few steps."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Every measure that suits a map, beside its flat twin if asked."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """From a table and a `TSNE`'s parameters to a model that is ready to fit."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any

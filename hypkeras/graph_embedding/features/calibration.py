@@ -1,7 +1,5 @@
 """Making a suggested parent's probability the share of such suggestions that are right."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

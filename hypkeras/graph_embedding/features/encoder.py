@@ -1,7 +1,5 @@
 """What an embedding keeps of its features: the way from new ones to answers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any

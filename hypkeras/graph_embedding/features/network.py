@@ -5,8 +5,6 @@ turns them into a direction, and degree gives the radius. A batch therefore need
 nodes' rows, and an item without edges goes through the same layer.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

@@ -4,8 +4,6 @@ A candidate is described by its own features and by the sum of its children's. T
 turn the item and the candidates into points, and a softmax over their distances gives the chances.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

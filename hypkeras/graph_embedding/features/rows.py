@@ -1,7 +1,5 @@
 """From what the user gave as `features` to a row of numbers for each node."""
 
-from __future__ import annotations
-
 import itertools
 import warnings
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The small encoders that both uses of features train."""
 
-from __future__ import annotations
-
 import keras
 import numpy as np
 

@@ -1,7 +1,5 @@
 """Which trainer a method gives its features to."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The table of graph methods. To add one, write its `plan` in a file here, and give it a row."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """When XLA is worth its price."""
 
-from __future__ import annotations
-
 from typing import Any
 
 # Compiling takes about this long, and keeps about 15 MB for the life of the process.

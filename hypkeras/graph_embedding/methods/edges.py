@@ -1,7 +1,5 @@
 """`method="edges"`: a faithful map, in which each node's neighbours are the nodes nearest to it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Defaults for `LinkModel`, on which `method="edges"` and `method="links"` are both built."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """`method="links"`: like `edges`, but trained for the edges that the graph does not show yet."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 

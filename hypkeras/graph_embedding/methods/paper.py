@@ -1,7 +1,5 @@
 """`method="paper"`: the model, step and protocol of Chamberlain et al. (2017)."""
 
-from __future__ import annotations
-
 import tensorflow as tf
 
 from hypkeras.data import walk_pairs

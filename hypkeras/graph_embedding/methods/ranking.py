@@ -1,7 +1,5 @@
 """Defaults for `EdgeModel`, which `method="edges"` takes where edges run one way or form a tree."""
 
-from __future__ import annotations
-
 import math
 from functools import partial
 

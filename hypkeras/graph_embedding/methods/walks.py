@@ -1,7 +1,5 @@
 """`method="walks"`: defaults for `WalkModel` that follow from the graph and the dimension."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from functools import partial
