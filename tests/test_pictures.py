@@ -54,3 +54,11 @@ def test_a_name_in_another_script_gets_a_font_that_has_it_or_a_warning():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         picture("東京").savefig(io.BytesIO())
+
+
+def test_a_very_large_network_is_coloured_by_degree(karate, monkeypatch):
+    embedding = hk.embed_graph(karate, epochs=0, verbose=0)
+    assert embedding.scene().labels_title == "community"
+    monkeypatch.setattr("hypkeras.graph_embedding.pictures._MOST_EDGES_FOR_COMMUNITIES", 77)
+    scene = embedding.scene(with_columns=True)
+    assert (scene.labels_title, list(scene.columns)) == ("degree", ["degree", "radius"])

@@ -105,11 +105,14 @@ def _from_ends(table: Table, ends: Ends, options: EdgeOptions) -> Graph:
         graph = two_sided((first.tolist(), second.tolist()), ends.titles, *edges, directed)
     else:
         rows, nodes = numbered(pd.concat([source.names, target.names], ignore_index=True))
-        tails, heads = np.split(rows, [len(source.names)])
+        tails, heads = np.split(rows.astype(np.int32), [len(source.names)])
         edges = tails[is_source_used], heads[is_target_used], weights
+        has_child = source.is_present
+        del rows, source, target  # a large graph needs their memory
+        pa.default_memory_pool().release_unused()
         graph = Graph.from_rows(nodes, *edges, directed)
         if ends.is_hierarchy:
-            _describe_children(graph, ends, unused, source.is_present, tails)
+            _describe_children(graph, ends, unused, has_child, tails)
             unused = []
     graph.report["columns"] = [column.key for column in (*ends, weight) if column is not None]
     if unused:

@@ -92,6 +92,7 @@ def split_rows(text: str, delimiter: str | None = None) -> Rows:
         else:
             cells, lines = _split_quoted(text, delimiter)
             values = pc.utf8_trim_whitespace(cells.values)
+    pa.default_memory_pool().release_unused()  # what splitting took is as large as the cells
     return Rows(pa.LargeListArray.from_arrays(cells.offsets, values), lines, delimiter)
 
 

@@ -14,7 +14,7 @@ from hypkeras.graph_embedding.layout import flat_layout
 from hypkeras.graph_embedding.network_questions import NetworkQuestions
 from hypkeras.plots import Page, Scene, draw
 
-_MOST_NODES_FOR_COMMUNITIES = 200_000  # as one more column; beyond, they would slow saving down
+_MOST_EDGES_FOR_COMMUNITIES = 5_000_000  # beyond these, finding them adds minutes to saving
 _CAPTIONS = "name", "description", "title"
 
 
@@ -24,7 +24,8 @@ class Pictures(NetworkQuestions, HierarchyQuestions):
 
         Args:
             labels: As `embed_graph` takes them; by default those that it was given, or if it was
-                given none, a hierarchy's top branches or a network's `communities`.
+                given none, a hierarchy's top branches or a network's `communities`, or beyond 5
+                million edges its degrees.
             most: More than two dimensions are mapped to two, for at most this many nodes.
             with_columns: Add all that the page can show and colour by.
         """
@@ -80,12 +81,12 @@ class Pictures(NetworkQuestions, HierarchyQuestions):
     def _groups(self, scene: Scene) -> tuple[str, Labels]:
         if self.is_hierarchy:
             return "top branch", self._taxonomy.branches(scene.captions)
+        if self.graph.edge_count > _MOST_EDGES_FOR_COMMUNITIES:
+            return "degree", as_amounts(scene.degree)
         return "community", community_labels(self.communities().to_numpy())
 
     def _columns(self, scene: Scene) -> dict[str, Labels]:
-        columns: dict[str, Labels] = {}
-        if self.is_hierarchy or len(self.nodes) <= _MOST_NODES_FOR_COMMUNITIES:
-            columns.update([self._groups(scene)])
+        columns = dict([self._groups(scene)])
         columns["degree"] = as_amounts(scene.degree)
         if self.is_hierarchy:
             columns["depth"] = as_amounts(self._taxonomy.depths)

@@ -22,7 +22,7 @@ from hypkeras.runs.workers import Workers
 
 # A large graph gets only as many epochs as about half a minute's work on two cores allows, in
 # which a row costs as much as 50 coordinates beside its own. Its epochs are long anyway.
-_LARGEST_GRAPHS_EPOCHS = 6
+_LARGEST_GRAPHS_EPOCHS = 4
 _MOST_COORDINATES = 2.4e9
 _COORDINATES_PER_ROW = 50
 _WIDEST_WINDOW = 10  # a wider one reaches across communities
