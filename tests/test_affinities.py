@@ -96,3 +96,14 @@ def test_batches_hold_no_copy_of_the_affinities(blobs):
     _, batch = next(iter(hk.data.map_steps(found)))
     assert np.shares_memory(*viewed(batch["values"]), found.packed_joint.data)
     assert np.shares_memory(*viewed(batch["columns"]), found.packed_joint.indices)
+
+
+@pytest.mark.parametrize("radius", [3, 12, 25])
+def test_hyperbolic_neighbours_are_right_however_far_out(radius):
+    random = np.random.default_rng(0)
+    angles = 1 + 3 * np.exp(-radius) * random.normal(size=200)
+    rows = (radius + random.normal(size=(200, 1))) * np.c_[np.cos(angles), np.sin(angles)]
+    points = hk.geometry.from_tangent(rows)
+    expected = np.sort(hk.geometry.distance(points[:, None], points[None]))[:, 1:6]
+    found = hk.affinities.find_neighbours(rows, 5, hk.affinities.Distance("tangent"))
+    assert np.allclose(np.sort(found.distances), expected, rtol=1e-3, atol=1e-3)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from hypkeras.basics.threads import kernel
-from hypkeras.geometry import from_tangent
+from hypkeras.geometry import from_tangent, to_hyperboloid
 from hypkeras.geometry.hyperbolic import HYPERBOLIC
 from hypkeras.neighbours.point_search import PointSearch
 from hypkeras.neighbours.selection import smallest
@@ -44,9 +44,25 @@ def nearest_manhattan(rows: np.ndarray, others: np.ndarray, k: int) -> Nearest:
 
 def nearest_hyperbolic(rows: np.ndarray, others: np.ndarray, k: int) -> Nearest:
     """Rows are `radius * direction`, in float64."""
+    left, right = _hyperboloid(rows), _hyperboloid(others)
+    left[:, 1:] *= -1
+    found, coshes = smallest(left @ right.T, k)
+    separations = np.maximum(coshes - 1, 0)
+    rounding = np.finfo(float).eps * left[:, 0] * right[found, 0].max(axis=1)
+    if (separations.max(axis=1) >= _ROUNDING_MARGIN * rounding).all():
+        return found, 2 * np.arcsinh(np.sqrt(separations / 2))
+    return exactly_nearest_hyperbolic(rows, others, k)
+
+
+def exactly_nearest_hyperbolic(rows: np.ndarray, others: np.ndarray, k: int) -> Nearest:
+    """Slower, but without the cancellation that a product suffers far from the origin."""
     search = PointSearch(from_tangent(others), HYPERBOLIC)
     found, distances = search.nearest_to(from_tangent(rows), k)
     return found.numpy(), distances.numpy()
+
+
+def _hyperboloid(rows: np.ndarray) -> np.ndarray:
+    return np.array(to_hyperboloid(from_tangent(rows)))
 
 
 def _shifted(rows: np.ndarray, centre: np.ndarray, dtype: type) -> np.ndarray:

@@ -160,6 +160,9 @@ class Tangent(DenseMetric):
     def is_searched_densely(self, data: Any) -> bool:
         return True
 
+    def nearest_one_by_one(self, rows: np.ndarray, others: np.ndarray, k: int) -> Nearest:
+        return blocks.exactly_nearest_hyperbolic(rows, others, k)
+
     def comparison(self, data: Any) -> Comparison:
         points = from_tangent(self.coordinates(data))
         left, right = (factor.numpy() for factor in HYPERBOLIC.product_factors(points))
