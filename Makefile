@@ -41,5 +41,5 @@ INSTALL := $(BIN)/uv pip install -q --compile-bytecode --system-certs
 
 .venv-peers/installed: benchmarks/peers.txt | $(BIN)/uv
 	$(BIN)/uv venv -q --clear --python $(PEERS_PYTHON) .venv-peers
-	$(INSTALL) --python .venv-peers -r $<
+	$(INSTALL) --python .venv-peers -r $< --overrides benchmarks/peer_overrides.txt
 	touch $@

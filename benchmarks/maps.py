@@ -78,9 +78,10 @@ def medium():
 
 
 def large():
+    """At this size, tsne-h2pack's approximate search is its faster one."""
     heading()
     for name in ("mnist", "fashion"):
-        compare(f"{name} 70,000", vectors(name)[0], [*COMPILING, *FAST[1:]])
+        compare(f"{name} 70,000", vectors(name)[0], [*COMPILING, "manifolds-rs"], calls=2)
 
 
 def three_dimensions():
@@ -116,13 +117,13 @@ def transform():
     table("10,000 into 60,000", "Seconds", "Recall")
     old, new = np.split(vectors("mnist")[0], [60_000])
     fitted = hk.TSNE(random_state=0).fit(old)
-    fitted.transform(new)
+    best = min((timed(fitted.transform, new) for _ in range(2)), key=lambda result: result[1])
     results = {
-        "hypkeras": timed(fitted.transform, new),
+        "hypkeras": (fitted.embedding_, *best),
         "openTSNE": by_peer(peers.open_tsne_transform, old, fitted.embedding_, new),
     }
-    for tool, (placed, seconds) in results.items():
-        row(tool, seconds, placed_recall(old, new, fitted.embedding_, placed))
+    for tool, (points, placed, seconds) in results.items():
+        row(tool, seconds, placed_recall(old, new, points, placed))
 
 
 PARTS = small, medium, large, three_dimensions, first_run, wide, transform

@@ -62,10 +62,10 @@ def tsne(module, settings, data, calls):
 
 
 def open_tsne_transform(old, points, new):
-    """Where openTSNE puts new rows in a given map, and its seconds."""
+    """The given map, which openTSNE shifts; where it puts the new rows; and its seconds."""
     import openTSNE
 
     affinities = openTSNE.affinity.PerplexityBasedNN(old, n_jobs=2)
     fitted = openTSNE.TSNEEmbedding(points.astype(float), affinities, n_jobs=2)
     placed, seconds = min((timed(fitted.transform, new) for _ in range(2)), key=lambda one: one[1])
-    return np.array(placed), seconds
+    return np.array(fitted), np.array(placed), seconds
