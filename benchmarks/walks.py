@@ -28,14 +28,14 @@ def score(name, features, **options):
 
 @cache
 def ours(name, dim, measure="micro_f1", **options):
-    """The mean seconds and F1 over the seeds, or on com-DBLP those of one."""
+    """The least seconds and the mean F1 over the seeds, or on com-DBLP those of one."""
     hk.embed_graph(graph("karate"), dim, "walks", verbose=0, **options)  # loads the compiled loops
     runs = [
         timed(hk.embed_graph, graph(name), dim, "walks", seed=seed, verbose=0, **options)
         for seed in (SEEDS[:1] if name == "dblp" else SEEDS)
     ]
-    results = [(seconds, score(name, found.tangent)[measure]) for found, seconds in runs]
-    return np.mean(results, axis=0)
+    f1 = np.mean([score(name, found.tangent)[measure] for found, _ in runs])
+    return min(seconds for _, seconds in runs), f1
 
 
 def paper():

@@ -10,7 +10,7 @@ from hypkeras.graphs.graph import Graph
 from hypkeras.graphs.walker import Walker
 from hypkeras.initializers.data_initializer import DataInitializer
 
-_WALKS = 2000  # they fix the one number to about two digits
+_WALKS = 500  # they fix the one number to about two digits
 _LOGIT_RANGE = -30.0, 100.0  # wide enough for any sharpness that trains
 
 

@@ -82,18 +82,21 @@ class WalkModel(LoopedModel):
         """
         if not self.space.curved:
             return
-        points = self.points
+        tangent = self.embedding.table.numpy()
+        radius_now = np.sqrt(np.einsum("ij,ij->i", tangent, tangent))
+        radius_now = np.maximum(radius_now, np.finfo(tangent.dtype).eps)
         is_linked = degree > 0
         log_degree = np.log(np.maximum(degree, 0.5))
         log_degree -= np.median(log_degree[is_linked])
         if self.dim > 2:
             radius = median_radius - _RADIUS_PER_LOG_DEGREE * log_degree
         else:
-            radius = points[:, 0]
+            radius = radius_now
             variance = log_degree[is_linked].var() + _LEAST_DEGREE_VARIANCE
             trend = np.cov(log_degree[is_linked], np.log(radius[is_linked]))[0, 1] / variance
             radius = radius * np.exp(min(_PLANE_DEGREE_POWER - trend, 0) * log_degree)
-        self.embedding.table.assign(radius[:, None] * points[:, 1:])
+        tangent *= (radius / radius_now).astype(tangent.dtype)[:, None]
+        self.embedding.table.assign(tangent)
 
     def compile_defaults(self) -> dict[str, Any]:
         return {**super().compile_defaults(), "loss": WindowLoss(dtype=self.dtype)}

@@ -20,11 +20,10 @@ from hypkeras.optimizers.riemannian_adagrad import FIRST_SUM
 from hypkeras.runs.fitting import Plan
 from hypkeras.runs.workers import Workers
 
-# A large graph gets only as many epochs as about half a minute's work on two cores allows, in
-# which a row costs as much as 50 coordinates beside its own. Its epochs are long anyway.
-_LARGEST_GRAPHS_EPOCHS = 4
-_MOST_COORDINATES = 2.4e9
-_COORDINATES_PER_ROW = 50
+# A large graph gets only as many epochs as about 20 seconds' work on two cores allows, in which a
+# row costs as much as 16 coordinates beside its own.
+_MOST_COORDINATES = 7e8
+_COORDINATES_PER_ROW = 16
 _WIDEST_WINDOW = 10  # a wider one reaches across communities
 _MOST_ROWS_A_STEP = 8192  # more would leave the processor's cache
 _NODES_PER_WALK_A_STEP = 64  # a step should touch only a part of the graph
@@ -43,6 +42,7 @@ class Recipe:
         narrowest_window: The least that the window shrinks to where paths are short.
         widest_short_window: Up to this window, walks of 16 nodes waste few pairs at their ends.
         visits_per_window: With 3 more, how often each node is walked over in an epoch.
+        largest_graphs_epochs: What a graph gets however long they take. They give most of the gain.
         least_gain: Training ends before `most_epochs` once the loss falls by less, as in
             `AnnealOnPlateau`.
         rate_per_window: The longer the paths, the further the start is from the end. `None`
@@ -56,6 +56,7 @@ class Recipe:
     widest_short_window: int
     visits_per_window: float
     most_epochs: int
+    largest_graphs_epochs: int
     least_gain: float | None
     rate_per_window: float | None
 
@@ -70,6 +71,7 @@ _PLANE = Recipe(
     widest_short_window=10,
     visits_per_window=0.9,
     most_epochs=10,
+    largest_graphs_epochs=4,
     least_gain=None,
     rate_per_window=None,
 )
@@ -81,12 +83,15 @@ _SPACE = Recipe(
     widest_short_window=6,
     visits_per_window=1.5,
     most_epochs=30,
+    largest_graphs_epochs=3,
     least_gain=0.04,
     rate_per_window=0.06,
 )
 # With many dimensions, the start leaves less for training to do.
 _MOST_NARROW_DIM = 32
-_WIDE_SPACE = replace(_SPACE, visits_per_window=0.4, most_epochs=10, rate_per_window=0.03)
+_WIDE_SPACE = replace(
+    _SPACE, visits_per_window=0.4, most_epochs=10, largest_graphs_epochs=2, rate_per_window=0.03
+)
 
 
 def plan(graph: Graph, settings: Settings) -> Plan:
@@ -108,8 +113,8 @@ def _plan(graph: Graph, settings: Settings, workers: Workers) -> Plan:
     all_steps = _steps_an_epoch(count, visits, rows_a_step=batch_size * length)
     steps = math.ceil(all_steps / workers.count)
     if settings.epochs is None:
-        affordable = _affordable_epochs(all_steps * batch_size * length, dim)
-        annealing = AnnealOnPlateau(min(recipe.most_epochs, affordable), steps, recipe.least_gain)
+        most_epochs = _most_epochs(recipe, dim, rows_an_epoch=all_steps * batch_size * length)
+        annealing = AnnealOnPlateau(most_epochs, steps, recipe.least_gain)
     else:
         annealing = AnnealOnPlateau(settings.epochs, steps, least_gain=None)
 
@@ -173,9 +178,9 @@ def _steps_an_epoch(count: int, visits: float, rows_a_step: int) -> int:
     return max([math.ceil(visits * count / rows_a_step), *floors])
 
 
-def _affordable_epochs(rows_an_epoch: int, dim: int) -> int:
-    epochs = _MOST_COORDINATES / (rows_an_epoch * (_COORDINATES_PER_ROW + dim))
-    return max(int(epochs), _LARGEST_GRAPHS_EPOCHS)
+def _most_epochs(recipe: Recipe, dim: int, rows_an_epoch: int) -> int:
+    affordable = _MOST_COORDINATES / (rows_an_epoch * (_COORDINATES_PER_ROW + dim))
+    return int(np.clip(affordable, recipe.largest_graphs_epochs, recipe.most_epochs))
 
 
 def _rate(recipe: Recipe, count: int, window: int) -> float:
