@@ -26,7 +26,7 @@ class AnnealOnPlateau(keras.callbacks.Callback):
         epochs: The number that training will end at, as far as is known yet.
     """
 
-    def __init__(self, epochs: int, steps_per_epoch: int, least_gain: float | None = 0.04) -> None:
+    def __init__(self, epochs: int, steps_per_epoch: int, least_gain: float | None = 0.045) -> None:
         super().__init__()
         self.epochs = check_count("epochs", epochs, least=0)
         self.steps_per_epoch = check_count("steps_per_epoch", steps_per_epoch)

@@ -65,10 +65,8 @@ def neighbour_pairs(
             own, other = affinities.order[with_neighbours.T]
             share = blend * random.random(len(own), np.float32) ** 2
             reach = jitter * random.random(len(own), np.float32)
-            signs = (
-                2 * random.integers(2, size=(len(own), rows[0].size), dtype=bool).astype("f4") - 1
-            )
-            row_shares = share[:, None] + reach[:, None] * signs
+            is_towards = random.integers(2, size=(len(own), rows[0].size), dtype=bool)
+            row_shares = np.where(is_towards, (share + reach)[:, None], (share - reach)[:, None])
             yield (
                 _blended(rows[own], rows[other], row_shares, batch[0]),
                 _blended(guide[own], guide[other], share[:, None], batch[1]),

@@ -84,13 +84,13 @@ _SPACE = Recipe(
     visits_per_window=1.5,
     most_epochs=30,
     largest_graphs_epochs=3,
-    least_gain=0.04,
+    least_gain=0.045,
     rate_per_window=0.06,
 )
 # With many dimensions, the start leaves less for training to do.
 _MOST_NARROW_DIM = 32
 _WIDE_SPACE = replace(
-    _SPACE, visits_per_window=0.4, most_epochs=10, largest_graphs_epochs=2, rate_per_window=0.03
+    _SPACE, visits_per_window=0.4, most_epochs=4, largest_graphs_epochs=2, rate_per_window=0.03
 )
 
 
