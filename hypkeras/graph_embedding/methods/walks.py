@@ -90,7 +90,7 @@ _SPACE = Recipe(
 # With many dimensions, the start leaves less for training to do.
 _MOST_NARROW_DIM = 32
 _WIDE_SPACE = replace(
-    _SPACE, visits_per_window=0.4, most_epochs=4, largest_graphs_epochs=2, rate_per_window=0.03
+    _SPACE, visits_per_window=0.4, most_epochs=6, largest_graphs_epochs=2, rate_per_window=0.03
 )
 
 
