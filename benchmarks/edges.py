@@ -24,10 +24,9 @@ def reconstruction():
 def beside_gensim():
     table("gensim on mammals, 5 dimensions", "Seconds", "MAP")
     adjacency = graph("mammals").adjacency
-    for epochs, negatives in [(50, 10), (200, 10)]:
-        ball, seconds = by_peer(peers.poincare, adjacency, 5, epochs, negatives)
-        scores = hk.evaluation.reconstruction(hk.geometry.from_poincare(ball).numpy(), adjacency)
-        row(f"{epochs} epochs, {negatives} negatives", seconds, scores["map"])
+    ball, seconds = by_peer(peers.poincare, adjacency, 5)
+    scores = hk.evaluation.reconstruction(hk.geometry.from_poincare(ball).numpy(), adjacency)
+    row("50 epochs", seconds, scores["map"])
 
 
 def adding():

@@ -31,11 +31,11 @@ def prone(adjacency, dim, calls):
     return min((embed(adjacency) for _ in range(calls)), key=lambda result: result[1])
 
 
-def poincare(adjacency, dim, epochs, negatives):
+def poincare(adjacency, dim, epochs=50):
     from gensim.models.poincare import PoincareModel
 
     arcs = list(zip(*adjacency.nonzero(), strict=True))
-    model = PoincareModel(arcs, size=dim, negative=negatives)
+    model = PoincareModel(arcs, size=dim)
     seconds = timed(model.train, epochs)[1]
     return np.array([model.kv[node] for node in range(adjacency.shape[0])]), seconds
 

@@ -61,4 +61,4 @@ def test_a_very_large_network_is_coloured_by_degree(karate, monkeypatch):
     assert embedding.scene().labels_title == "community"
     monkeypatch.setattr("hypkeras.graph_embedding.pictures._MOST_EDGES_FOR_COMMUNITIES", 77)
     scene = embedding.scene(with_columns=True)
-    assert (scene.labels_title, list(scene.columns)) == ("degree", ["degree", "radius"])
+    assert (scene.labels_title, list(scene.columns)) == ("degree", ["degree", "radius", "club"])
