@@ -39,7 +39,7 @@ INSTALL := $(BIN)/uv pip install -q --compile-bytecode --system-certs
 	$(INSTALL) --python .venv -e '.[$*]'
 	touch $@
 
-.venv-peers/installed: benchmarks/peers.txt | $(BIN)/uv
+.venv-peers/installed: benchmarks/peers.txt benchmarks/peer_overrides.txt | $(BIN)/uv
 	$(BIN)/uv venv -q --clear --python $(PEERS_PYTHON) .venv-peers
 	$(INSTALL) --python .venv-peers -r $< --overrides benchmarks/peer_overrides.txt
 	touch $@

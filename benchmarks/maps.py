@@ -10,7 +10,7 @@ from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 import hypkeras as hk
 from benchmarks import peers
 from benchmarks.inputs import VECTORS, vectors
-from benchmarks.measuring import PEERS_PYTHON, apart, by_peer, process, row, table, timed
+from benchmarks.measuring import PEERS_PYTHON, apart, by_peer, fastest, process, row, table
 
 # The module that holds each `TSNE`, and the fastest settings found for it.
 TOOLS = {
@@ -35,10 +35,10 @@ def compare(title, data, tools, calls=1, **settings):
     """A row for each tool, with the best time of its `calls`."""
     truth, own = exact_affinities(data), None
     for tool in tools:
-        module, fastest = TOOLS[tool]
+        module, own_settings = TOOLS[tool]
         count = calls + (tool in COMPILING)
         python = sys.executable if tool == "hypkeras" else PEERS_PYTHON
-        job = peers.tsne, module, fastest | settings, data, count
+        job = peers.tsne, module, own_settings | settings, data, count
         (points, seconds), whole, _ = apart(*job, python=python)
         own = own or min(seconds)
         scores = hk.evaluation.tsne_scores(truth, points).values()
@@ -117,9 +117,8 @@ def transform():
     table("10,000 into 60,000", "Seconds", "Recall")
     old, new = np.split(vectors("mnist")[0], [60_000])
     fitted = hk.TSNE(random_state=0).fit(old)
-    best = min((timed(fitted.transform, new) for _ in range(2)), key=lambda result: result[1])
     results = {
-        "hypkeras": (fitted.embedding_, *best),
+        "hypkeras": (fitted.embedding_, *fastest(2, fitted.transform, new)),
         "openTSNE": by_peer(peers.open_tsne_transform, old, fitted.embedding_, new),
     }
     for tool, (points, placed, seconds) in results.items():

@@ -20,6 +20,11 @@ def timed(function, *arguments, **options):
     return result, time.perf_counter() - began
 
 
+def fastest(calls, function, *arguments):
+    """The `timed` result of the fastest of some calls."""
+    return min((timed(function, *arguments) for _ in range(calls)), key=lambda result: result[1])
+
+
 def process(*arguments, python=sys.executable, **environment):
     """The seconds that a module takes in a new process, and its peak memory in GB."""
     done, seconds = timed(

@@ -5,7 +5,7 @@ import importlib
 import numpy as np
 import scipy.sparse as sp
 
-from benchmarks.measuring import timed
+from benchmarks.measuring import fastest, timed
 
 
 def skip_gram(corpus, count, dims, window, epochs):
@@ -24,11 +24,10 @@ def prone(adjacency, dim, calls):
     """The vectors, and the best seconds after a first call that compiles."""
     from nodevectors import ProNE
 
-    def embed(matrix):
-        return timed(ProNE(n_components=dim, verbose=False).fit_transform, sp.csr_matrix(matrix))
-
-    embed(sp.diags_array([1, 1], offsets=[-1, 1], shape=(500, 500), dtype=adjacency.dtype))
-    return min((embed(adjacency) for _ in range(calls)), key=lambda result: result[1])
+    embed = ProNE(n_components=dim, verbose=False).fit_transform
+    path = sp.diags_array([1, 1], offsets=[-1, 1], shape=(500, 500), dtype=adjacency.dtype)
+    embed(sp.csr_matrix(path))
+    return fastest(calls, embed, sp.csr_matrix(adjacency))
 
 
 def poincare(adjacency, dim, epochs=50):
@@ -67,5 +66,5 @@ def open_tsne_transform(old, points, new):
 
     affinities = openTSNE.affinity.PerplexityBasedNN(old, n_jobs=2)
     fitted = openTSNE.TSNEEmbedding(points.astype(float), affinities, n_jobs=2)
-    placed, seconds = min((timed(fitted.transform, new) for _ in range(2)), key=lambda one: one[1])
+    placed, seconds = fastest(2, fitted.transform, new)
     return np.array(fitted), np.array(placed), seconds

@@ -52,10 +52,10 @@ def plane():
         row(name, *(ours(name, 2, "macro_f1", **options)[1] for options in variants))
 
 
-def beside_prone(names=("blogcatalog", "pubmed", "dblp")):
+def beside_prone():
     titles = [f"{tool}{what}" for tool in ("ProNE", "Untrained", "Trained") for what in (", s", "")]
     table("Micro-F1", "Dimensions", *titles, "Flat")
-    for name in names:
+    for name in ("blogcatalog", "pubmed", "dblp"):
         for dim in (16, 128):
             calls = 1 if (name, dim) == ("dblp", 128) else 3
             vectors, seconds = by_peer(peers.prone, graph(name).adjacency, dim, calls)
@@ -64,9 +64,9 @@ def beside_prone(names=("blogcatalog", "pubmed", "dblp")):
             row(name, dim, *theirs, *own, ours(name, dim, geometry="euclidean")[1])
 
 
-def beside_gensim(names=("cora", "pubmed", "blogcatalog")):
+def beside_gensim():
     table("Graph", "Dimensions", "Seconds", "Micro-F1", "gensim's", "Seconds", "Micro-F1", "Ratio")
-    for name in names:
+    for name in ("cora", "pubmed", "blogcatalog"):
         for dim in (16, 128):
             full = _gensim(name, dim, WELL_TRAINED)
             cheaper = (_gensim(name, dim, protocol) for protocol in CHEAPER)

@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from hypkeras.basics.checks import check_count
 
+LEAST_GAIN = 0.045  # below this, twice the epochs hardly raise a classifier's score
 _ANNEALED_SHARE = 1 / 3  # of all the epochs
 _LAST_RATE_SHARE = 0.02
 
@@ -26,7 +27,9 @@ class AnnealOnPlateau(keras.callbacks.Callback):
         epochs: The number that training will end at, as far as is known yet.
     """
 
-    def __init__(self, epochs: int, steps_per_epoch: int, least_gain: float | None = 0.045) -> None:
+    def __init__(
+        self, epochs: int, steps_per_epoch: int, least_gain: float | None = LEAST_GAIN
+    ) -> None:
         super().__init__()
         self.epochs = check_count("epochs", epochs, least=0)
         self.steps_per_epoch = check_count("steps_per_epoch", steps_per_epoch)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import tensorflow as tf
 
-from hypkeras.callbacks import AnnealOnPlateau
+from hypkeras.callbacks.anneal_on_plateau import LEAST_GAIN, AnnealOnPlateau
 from hypkeras.data import walks
 from hypkeras.graph_embedding.settings import Settings
 from hypkeras.graphs.graph import Graph
@@ -84,7 +84,7 @@ _SPACE = Recipe(
     visits_per_window=1.5,
     most_epochs=30,
     largest_graphs_epochs=3,
-    least_gain=0.045,
+    least_gain=LEAST_GAIN,
     rate_per_window=0.06,
 )
 # With many dimensions, the start leaves less for training to do.
