@@ -24,9 +24,10 @@ def reconstruction():
 def beside_gensim():
     table("gensim on mammals, 5 dimensions", "Seconds", "MAP")
     adjacency = graph("mammals").adjacency
-    ball, seconds = by_peer(peers.poincare, adjacency, 5)
-    scores = hk.evaluation.reconstruction(hk.geometry.from_poincare(ball).numpy(), adjacency)
-    row("50 epochs", seconds, scores["map"])
+    for epochs in (50, 200):
+        ball, seconds = by_peer(peers.poincare, adjacency, 5, epochs)
+        scores = hk.evaluation.reconstruction(hk.geometry.from_poincare(ball).numpy(), adjacency)
+        row(f"{epochs} epochs", seconds, scores["map"])
 
 
 def adding():

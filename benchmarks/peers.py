@@ -30,7 +30,7 @@ def prone(adjacency, dim, calls):
     return fastest(calls, embed, sp.csr_matrix(adjacency))
 
 
-def poincare(adjacency, dim, epochs=50):
+def poincare(adjacency, dim, epochs):
     from gensim.models.poincare import PoincareModel
 
     arcs = list(zip(*adjacency.nonzero(), strict=True))
