@@ -153,6 +153,10 @@ def test_padded_and_unknown_names_can_be_masked(taxonomy):
     assert_allclose(pooled[0], taxonomy.points[taxonomy.nodes.index("nab")], atol=1e-6)
 
 
+def test_a_nodes_own_point_is_at_no_distance_however_far_out(taxonomy):
+    assert taxonomy.nearest_to(taxonomy.points, k=1) == [[(node, 0)] for node in taxonomy.nodes]
+
+
 def test_predicted_points_are_decoded_to_names(club):
     assert club.nearest_to(club.points[7], k=3) == [(7, 0), *club.nearest(7, k=2)]
     rankings = club.nearest_to(club.points.astype("f4"), k=1)

@@ -15,6 +15,8 @@ from hypkeras.neighbours.point_search import PointSearch
 
 Ranking = list[tuple[Name, float]]
 
+_FLOAT64_ROUNDING = 1e-14  # of the length of a unit vector
+
 
 def rows_of(index: NodeIndex, nodes: Any) -> tuple[np.ndarray, bool]:
     """The rows of one name or of several, and whether it was one."""
@@ -85,8 +87,7 @@ class Queries:
                 "`geometry.from_poincare` convert other coordinates."
             )
         check_finite(points)
-        # A float32 direction is not of unit length in float64, which matters far out.
-        queries = from_tangent(to_tangent(checked(points.reshape(-1, width))))
+        queries = _with_unit_directions(np.array(checked(points.reshape(-1, width))))
         rankings = list(
             map(self.named, *self._nearest_among(queries, check_count("k", k), among), strict=True)
         )
@@ -119,3 +120,10 @@ class Queries:
     def named(self, rows: np.ndarray, distances: np.ndarray) -> Ranking:
         names = self.index.names
         return list(zip([names[row] for row in rows], distances.tolist(), strict=True))
+
+
+def _with_unit_directions(points: np.ndarray) -> np.ndarray:
+    """Far out, float32's error in a direction's length matters, but so would rounding one again."""
+    lengths = np.linalg.norm(points[:, 1:], axis=1)
+    is_unit = abs(lengths - 1) < _FLOAT64_ROUNDING
+    return np.where(is_unit[:, None], points, from_tangent(to_tangent(points)))
